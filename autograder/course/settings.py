@@ -1,0 +1,141 @@
+"""A course's folders and settings, read from nbgrader_config.py."""
+
+import secrets
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.coursedir import CourseDirectory
+from traitlets import TraitError
+from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+
+from ..errors import LensesError
+from ..limits import Limits
+
+CONFIG_FILE = "nbgrader_config.py"
+# Where the book is from a handout's folder, until the course says where it is published.
+LOCAL_BOOK = "../../_build/html/"
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the course inside the package; a checkout has it alongside.
+BUNDLED_COURSE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+Section = TypeVar("Section")
+
+
+@dataclass(frozen=True)
+class Lenses:
+    """The settings under `c.Lenses`."""
+
+    book_url: str = ""
+    readable: tuple[str, ...] = ()  # folders outside Python's own that student code may read, such as shared data
+
+
+class Course:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.directory = CourseDirectory(config=config)
+        self.root = Path(self.directory.root).resolve()
+        self.settings = self.section(Lenses)
+        self.limits = self._limits()
+
+    @classmethod
+    def open(cls, root: Path) -> "Course":
+        """Read the same configuration files as nbgrader does, the course's own last."""
+        config = Config({"CourseDirectory": {"root": str(root)}})
+        for path in [Path(folder, CONFIG_FILE) for folder in [*reversed(jupyter_config_path()), root]]:
+            if path.is_file():
+                try:
+                    config.merge(PyFileConfigLoader(str(path)).load_config())
+                except Exception as error:
+                    raise LensesError(f"{path} could not be read: {type(error).__name__}: {error}") from error
+        try:
+            return cls(config)
+        except TraitError as error:
+            raise LensesError(f"{CONFIG_FILE}: {error}") from error
+
+    def section(self, kind: type[Section]) -> Section:
+        """The settings under `c.<name of the dataclass>`. A misspelt one is an error, as it could change grades."""
+        given: dict[str, Any] = dict(self.config[kind.__name__])
+        known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+        for name in given.keys() - known:
+            raise LensesError(f"{CONFIG_FILE}: c.{kind.__name__}.{name} is not a setting. Known: {', '.join(known)}.")
+        return kind(**given)
+
+    def _limits(self) -> Limits:
+        limits = self.section(Limits)
+        for name, value in vars(limits).items():
+            if not isinstance(value, int | float) or not 0 < value < 1e9:
+                raise LensesError(f"{CONFIG_FILE}: c.Limits.{name} must be a positive number, not {value!r}.")
+        # An existing nbgrader course may already allow its cells more time.
+        timeout = self.config.Execute.get("timeout") or self.config.ExecutePreprocessor.get("timeout")
+        if timeout and "cell_seconds" not in self.config.Limits:
+            seconds = timeout if timeout > 0 else limits.submission_seconds
+            longer = {"cell_seconds": seconds, "submission_seconds": max(limits.submission_seconds, 3 * seconds)}
+            return Limits(**vars(limits) | longer)
+        return limits
+
+    def _folder(self, step: str, student: str, name: str) -> Path:
+        return Path(self.directory.format_path(step, student, name))
+
+    def source(self, name: str) -> Path:
+        return self._folder(self.directory.source_directory, ".", name)
+
+    def release(self, name: str) -> Path:
+        return self._folder(self.directory.release_directory, ".", name)
+
+    def submitted(self, student: str, name: str) -> Path:
+        return self._folder(self.directory.submitted_directory, student, name)
+
+    def autograded(self, student: str, name: str) -> Path:
+        return self._folder(self.directory.autograded_directory, student, name)
+
+    def feedback(self, student: str, name: str) -> Path:
+        return self._folder(self.directory.feedback_directory, student, name)
+
+    def report(self, name: str) -> Path:
+        return self.root / "reports" / f"{name}.html"
+
+    @property
+    def state(self) -> Path:
+        """A private folder for the seed, the lock and what was learnt from LMS downloads."""
+        folder = self.root / ".lenses"
+        if not folder.is_dir():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            (folder / ".gitignore").write_text("*\n")
+        return folder
+
+    def assignments(self) -> list[str]:
+        return sorted(folder.name for folder in self.source(".").glob("[!.]*") if any(folder.glob("*.ipynb")))
+
+    def require(self, name: str) -> None:
+        """Stop, with the cause, unless the course has this assignment."""
+        known = self.assignments()
+        if not known:
+            raise LensesError(
+                f"There are no assignments in {self.source('.')}. Run this in a course folder, "
+                "or make one with `lenses init DIR`."
+            )
+        if name not in known:
+            raise LensesError(f"There is no assignment called {name!r}. This course has: {', '.join(known)}.")
+
+    def students(self, name: str) -> list[str]:
+        """Everyone with a folder for this assignment under submitted/."""
+        before, after = (part.strip("/") for part in str(self.submitted("\0", name)).split("\0"))
+        folders = Path("/", before).glob("[!.]*")
+        excluded = self.directory.student_id_exclude.split(",")
+        return sorted(folder.name for folder in folders if (folder / after).is_dir() and folder.name not in excluded)
+
+    def seed(self) -> str:
+        """The secret from which graded inputs are drawn, made on first use."""
+        path = self.state / "seed"
+        if not path.exists() or not path.stat().st_size:
+            path.write_text(secrets.token_hex(16))
+        return path.read_text().strip()
+
+    def book_link(self, see: str, page: Path) -> str:
+        """The address of a section of the book, for use on the HTML page at `page`."""
+        if self.settings.book_url:
+            return f"{self.settings.book_url.rstrip('/')}/{see}"
+        return "../" * (len(page.parents) - len(self.root.parents) - 1) + f"_build/html/{see}"
