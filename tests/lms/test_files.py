@@ -1,0 +1,99 @@
+import io
+import os
+import random
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from autograder.collect.files import read_submission
+from autograder.limits import MB, Limits
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def read(folder, files, **limits):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+        os.utime(folder / name, (1e9, 1e9))
+    return read_submission(folder, Limits(**limits))
+
+
+def test_files_run_from_oldest_to_newest_and_numbered_copies_count_as_newer(tmp_path):
+    inside = {
+        zipfile.ZipInfo("b.ipynb", (1999, 1, 1, 0, 0, 0)): "",
+        zipfile.ZipInfo("a.ipynb", (2020, 1, 1, 0, 0, 0)): "",
+    }
+    copies = ["price.ipynb", "price (1).ipynb", "price (2).ipynb", "price (10).ipynb"]
+    found = read(tmp_path, dict.fromkeys(reversed(copies), b"") | {"work.zip": zipped(inside)})
+    assert list(found.files) == ["work.zip/b.ipynb", *copies, "work.zip", "work.zip/a.ipynb"]
+
+
+def test_clutter_is_skipped_but_work_kept_inside_an_environment_is_not(tmp_path):
+    names = ["__MACOSX/a", "._a.ipynb", "x/.ipynb_checkpoints/a.ipynb", ".git/HEAD", "env/pyvenv.cfg", "env/bin/python"]
+    files = dict.fromkeys([*names, "env/price.ipynb", "lib/helper.py"], b"")
+    found = read(tmp_path, files | {"w.zip": zipped(files)})
+    kept = {"env/price.ipynb", "lib/helper.py"}
+    assert set(found.files) == {"w.zip", *kept, *(f"w.zip/{name}" for name in kept)}
+    assert found.refused == ()
+
+
+def test_links_and_escaping_paths_are_refused(tmp_path):
+    link = zipfile.ZipInfo("link.ipynb")
+    link.external_attr = 0o120777 << 16
+    (tmp_path / "loop").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / "pipe.ipynb")
+    inside = {"../a.ipynb": "", "/b.ipynb": "", "..\\c": "", "C:\\d": "", link: "ok.ipynb", "sub\\ok.ipynb": "ok"}
+    found = read(tmp_path, {"w.zip": zipped(inside)})
+    assert set(found.files) == {"w.zip", "w.zip/sub/ok.ipynb"}
+    assert [sum(cause in line for line in found.refused) for cause in ("leads outside", "is a link")] == [4, 3]
+
+
+def test_encrypted_and_damaged_entries_are_refused(tmp_path):
+    data = zipped({"a.ipynb": "a" * 100})
+    flags = data.index(b"PK\1\2") + 8
+    broken = {"locked.zip": data[:flags] + b"\1" + data[flags + 1 :], "bad.zip": data[:38] + b"\0\0" + data[40:]}
+    found = read(tmp_path, broken | {"cut.zip": data[:50]})
+    assert set(found.files) == {"locked.zip", "bad.zip", "cut.zip"}
+    for cause in ("locked.zip/a.ipynb was left out: it is encrypted", "bad.zip/a.ipynb was left out: it is damaged"):
+        assert cause in " ".join(found.refused)
+    assert "cut.zip could not be unpacked" in " ".join(found.refused)
+
+
+@pytest.mark.parametrize(
+    ("others", "limits", "cause"),
+    [
+        ({"data.csv": bytes(MB - 10)}, {"submission_mb": 1}, "may hold 1 MB"),
+        ({"data.csv": random.Random(0).randbytes(2 * MB)}, {"submission_mb": 1}, "may hold 1 MB"),
+        ({"big.ipynb": bytes(2 * MB)}, {"notebook_mb": 1}, "a notebook may be 1 MB"),
+        ({f"{n}.txt": "" for n in range(50)}, {"submission_files": 5}, "46 more files were left out"),
+        ({"a.zip": zipped({"b.zip": zipped({"c": ""})})}, {"zip_nesting": 2}, "nested 2 deep"),
+    ],
+)
+def test_the_notebook_survives_whatever_is_past_a_limit(tmp_path, others, limits, cause):
+    found = read(tmp_path, {"w.zip": zipped(others | {"price.ipynb": "n" * 100})}, **limits)
+    assert found.files["w.zip/price.ipynb"] == b"n" * 100
+    assert cause in " ".join(found.refused)
+
+
+def test_no_damage_to_a_zip_raises(tmp_path):
+    whole = zipped({"ä/a.ipynb": "a" * 50, "in.zip": zipped({"b": "b"})})
+    chance = random.Random(0)
+    for _ in range(500):
+        data = bytearray(whole)
+        for _ in range(3):
+            data[chance.randrange(len(data))] = chance.randrange(256)
+        assert read(tmp_path, {"w.zip": data}).files["w.zip"] == data
+
+
+def test_reading_files_does_not_import_nbgrader():
+    code = "import sys, autograder.collect.files; sys.exit('nbgrader' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
