@@ -1,0 +1,29 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: One problem, three lenses
+    numbered: 1
+    chapters:
+      - file: book/model
+      - file: book/optimisation
+      - file: book/geometry
+      - file: book/statistics
+      - file: book/collinearity
+  - caption: Building and solving
+    numbered: 1
+    chapters:
+      - file: book/bases
+      - file: book/dummy-trap
+      - file: book/solving
+  - caption: Reading, checking, mending
+    numbered: 1
+    chapters:
+      - file: book/coefficients
+      - file: book/diagnostics
+      - file: book/remedies
+      - file: book/study
+  - caption: Reference
+    chapters:
+      - file: book/symptoms
+      - file: book/notation
+      - file: book/references
