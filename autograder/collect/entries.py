@@ -1,5 +1,6 @@
 """List a folder or a zip in one form, without the clutter and without following links."""
 
+import io
 import os
 import re
 import stat
@@ -19,6 +20,7 @@ CLUTTER = re.compile(
 # Only these parts of a virtual environment are dropped, because some students keep their work inside one.
 ENVIRONMENT = re.compile(r"(.*?/|)(pyvenv\.cfg$|(bin|etc|[Ii]nclude|[Ll]ib|lib64|share|Scripts|conda-meta)(/|$))")
 LINK = "it is a link or a device, not a file"
+OUTSIDE = "its path leads outside the folder"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,19 @@ class Entry:
     size: int
     open: Callable[[], IO[bytes]]
     problem: str = ""  # why it must not be opened
+    version: int = 0  # changes when the content does
+
+    @property
+    def is_notebook(self) -> bool:
+        return ".ipynb" in self.path.rpartition("/")[2].lower()  # browsers and mail add ".json" or ".txt"
+
+    @property
+    def is_zip(self) -> bool:
+        return self.path.lower().endswith(".zip")
+
+    @property
+    def is_work(self) -> bool:
+        return self.is_notebook or self.is_zip
 
 
 def list_folder(folder: Path) -> list[Entry]:
@@ -42,13 +57,19 @@ def list_zip(archive: zipfile.ZipFile) -> list[Entry]:
 def on_disk(file: Path, path: str) -> Entry:
     status = file.lstat()
     problem = "" if stat.S_ISREG(status.st_mode) else LINK
-    return Entry(_text(os.fsencode(path)), status.st_mtime, status.st_size, lambda: file.open("rb"), problem)
+    name = _text(os.fsencode(path))
+    return Entry(name, status.st_mtime, status.st_size, lambda: file.open("rb"), problem, status.st_ctime_ns)
 
 
 def age(entry: Entry) -> tuple[float, list[str], str]:
     """Sorts from oldest to newest. At equal times, "price" comes before "price (2)", and that before "price (10)"."""
     parts = re.split(r"([0-9]+)", entry.path.rsplit(".", 1)[0].casefold())
     return entry.modified, [part.zfill(20) if part.isdigit() else part for part in parts], entry.path
+
+
+def shortened(name: str, size: int) -> str:
+    """The end of a name, since file systems limit its length in bytes."""
+    return name.encode()[-size:].decode(errors="ignore")
 
 
 def _walk(root: Path) -> Iterator[Entry]:
@@ -64,7 +85,7 @@ def _walk(root: Path) -> Iterator[Entry]:
                 yield on_disk(file, path)
         except OSError as error:
             problem = f"it could not be read ({error.strerror})"
-            yield Entry(_text(os.fsencode(path or root.name)), 0, 0, partial(file.open, "rb"), problem)
+            yield Entry(_text(os.fsencode(path or root.name)), 0, 0, io.BytesIO, problem)
 
 
 def _zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
@@ -73,7 +94,7 @@ def _zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
     parts = [part for part in name.split("/") if part not in ("", ".")]
     problem = ""
     if not parts or ".." in parts or re.match(r"/|[A-Za-z]:/", name):
-        problem = "its path leads outside the folder"
+        problem = OUTSIDE
     elif len(name) > 1000:
         problem = "its path is too long"
     elif stat.S_ISLNK(info.external_attr >> 16):
@@ -87,7 +108,7 @@ def _zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
     except ValueError:
         modified = 0
     path = name[:200] if problem else "/".join(parts)
-    return Entry(path, modified, info.file_size, partial(archive.open, info), problem)
+    return Entry(path, modified, info.file_size, partial(archive.open, info), problem, info.CRC)
 
 
 def _text(name: bytes) -> str:

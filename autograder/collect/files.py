@@ -31,12 +31,8 @@ def read_submission(folder: Path, limits: Limits) -> Submission:
     return Submission({entry.path: data for entry, data in kept}, tuple(reader.refused))
 
 
-def _is_notebook(entry: Entry) -> bool:
-    return ".ipynb" in entry.path.rpartition("/")[2].lower()
-
-
 def _priority(entry: Entry) -> tuple[bool, bool, int, str]:
-    return bool(entry.problem), not _is_notebook(entry), entry.size, entry.path
+    return bool(entry.problem), not entry.is_notebook, entry.size, entry.path
 
 
 class _Reader:
@@ -53,7 +49,7 @@ class _Reader:
         """Each entry, and each entry of the zips among them."""
         for entry in sorted(entries, key=_priority):
             yield entry
-            if entry.path.lower().endswith(".zip") and not entry.problem:
+            if entry.is_zip and not entry.problem:
                 try:
                     inside = self._list(entry, depth)
                 except Exception as error:  # a damaged zip raises errors of many kinds
@@ -80,7 +76,7 @@ class _Reader:
     def read(self, entry: Entry) -> bytes | None:
         if entry.problem:
             problem = entry.problem
-        elif _is_notebook(entry) and entry.size > self.limits.notebook_mb * MB:
+        elif entry.is_notebook and entry.size > self.limits.notebook_mb * MB:
             problem = f"it is {entry.size / MB:.1f} MB, and a notebook may be {self.limits.notebook_mb:g} MB"
         elif entry.size > self.room:
             problem = f"it is {entry.size / MB:.1f} MB, and a submission may hold {self.limits.submission_mb:g} MB"

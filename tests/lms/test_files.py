@@ -1,4 +1,3 @@
-import io
 import os
 import random
 import subprocess
@@ -6,17 +5,10 @@ import sys
 import zipfile
 
 import pytest
+from lms.samples import zipped
 
 from autograder.collect.files import read_submission
 from autograder.limits import MB, Limits
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def read(folder, files, **limits):

@@ -1,0 +1,84 @@
+"""Put the grades into an LMS's own sheet, changing no other cell."""
+
+import re
+from collections import Counter, defaultdict
+
+from ..collect.origin import Origin
+from ..errors import LensesError
+from ..lms.base import Row, fold, is_number
+from ..result import Standing
+from .late import Grade, LatePolicy
+from .sheet import Sheet
+
+# Any other text in a grade's cell, such as "EX", is someone's decision and stays.
+AWAITING = re.compile(r"-?|(needs (grading|marking)|in progress|ready to post).*")
+
+
+def fill(
+    sheet: Sheet, name: str, chosen: str | None, students: list[tuple[Standing, Origin]], policy: LatePolicy
+) -> tuple[list[Grade], list[str]]:
+    column = sheet.column(name, chosen)
+    maximum, decimal_mark = sheet.maximum(column), sheet.decimal_mark(column)
+    rows = sheet.lms.rows(sheet.table)
+    matches = _match(sheet, rows, students)
+    claims = Counter(index for found in matches for index in found)
+    grades, lines, filled = [], [], 0
+    for (standing, origin), found in zip(students, matches, strict=True):
+        row = rows[found[0]] if len(found) == 1 and claims[found[0]] == 1 else None
+        # Work that came by another way was not handed in at the sheet's time.
+        grade = policy.grade(standing, origin, row.time if row and origin.lms == sheet.lms.name else None)
+        grades.append(grade)
+        student = standing.result.student
+        if grade.points is None:
+            lines.append(f"{student}: left untouched, as {grade.remark}.")
+            continue
+        scaled = grade.points / standing.max_score * maximum
+        text = f"{min(scaled, maximum) if sheet.lms.capped else scaled:.2f}".rstrip("0").rstrip(".")
+        before = row.cells[column.index].strip() if row else ""
+        remarks = [grade.remark]
+        if not row:
+            why = "the sheet cannot tell them from another student" if found else "they have no row in the sheet"
+            remarks.insert(0, f"not entered, as {why}; their grade is {text}")
+        elif row.locked or not (is_number(before) or AWAITING.fullmatch(fold(before))):
+            remarks = ["left untouched, as " + ("the grade is locked" if row.locked else f"the sheet says {before!r}")]
+        else:
+            row.cells[column.index] = text.replace(".", decimal_mark)
+            filled += 1
+            if is_number(before) and re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", before.replace(",", ".")) != text:
+                remarks.append(f"{text} replaces {before}")
+            if sheet.lms.capped and scaled > maximum:
+                remarks.append(f"cut to the maximum, as {sheet.lms.name} takes no more")
+        if any(remarks):
+            lines.append(f"{student}: {'; '.join(filter(None, remarks))}.")
+    if absent := [
+        f"{row.name} ({next(filter(None, row.logins + row.keys))})" for i, row in enumerate(rows) if i not in claims
+    ]:
+        lines.append(f"Left untouched, as no submission matches: {'; '.join(absent)}.")
+    if sheet.top:
+        lines.append(f"The header is on row {sheet.top + 1}. Delete the rows above it before importing.")
+    summary = f"Filled {filled} of {len(rows)} rows of {sheet.heading(column)!r}, out of {maximum:g}."
+    return grades, [summary, *lines]
+
+
+def _match(sheet: Sheet, rows: list[Row], students: list[tuple[Standing, Origin]]) -> list[list[int]]:
+    """For each student, every row that could be theirs."""
+    by_key, by_login = defaultdict(set), defaultdict(set)
+    for index, row in enumerate(rows):
+        for key in filter(None, row.keys):
+            by_key[fold(key)].add(index)
+        for login in filter(None, row.logins):
+            by_login[fold(login)].add(index)
+    matches = []
+    for standing, origin in students:
+        if origin.lms == sheet.lms.name:
+            found = [by_key[fold(key)] for key in origin.keys]
+        else:  # without an LMS, the name is the file's own, before it was made safe as an id
+            found = [by_login[fold(origin.name if origin.name and not origin.lms else standing.result.student)]]
+        matches.append(sorted(set().union(*found)))
+    if not any(matches):
+        nameless = "" if any(by_key.values()) else " Export it with the students' first and last names."
+        raise LensesError(
+            f"No student matches a row of {sheet.path}, which was read as a {sheet.lms.name} sheet. "
+            f"Is it from the same course and assignment as the submissions?{nameless}"
+        )
+    return matches
