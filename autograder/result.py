@@ -95,7 +95,6 @@ class Mark:
     max_score: float
     by_hand: bool = False
     stale: bool = False  # marked by hand, but the answer has changed since
-    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -106,6 +105,8 @@ class Standing:
     marks: tuple[Mark, ...]  # in notebook order; empty when nothing could be graded
     max_score: float  # automatic and written points
     submitted: datetime | None = None  # in UTC, without a zone, as nbgrader stores it
+    comments: dict[str, str] = field(default_factory=dict)  # the marker's, by "notebook/id"
+    name: str = ""  # as the LMS shows it
 
     @property
     def waiting(self) -> tuple[Mark, ...]:

@@ -17,9 +17,6 @@ from ..limits import Limits
 CONFIG_FILE = "nbgrader_config.py"
 # Where the book is from a handout's folder, until the course says where it is published.
 LOCAL_BOOK = "../../_build/html/"
-PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the course inside the package; a checkout has it alongside.
-BUNDLED_COURSE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 Section = TypeVar("Section")
 
@@ -139,3 +136,8 @@ class Course:
         if self.settings.book_url:
             return f"{self.settings.book_url.rstrip('/')}/{see}"
         return "../" * (len(page.parents) - len(self.root.parents) - 1) + f"_build/html/{see}"
+
+    @property
+    def hides_marking_notes(self) -> bool:
+        """Whether `nbgrader generate_feedback` is set up to leave out what only the marker may see."""
+        return "HideMarkingNotes" in str(self.config.GenerateFeedback.get("preprocessors", ""))

@@ -1,0 +1,120 @@
+"""The `lenses` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from .errors import LensesError
+
+PATH = click.Path(path_type=Path)
+trust_option = click.option(
+    "--trust-submissions", "trust", is_flag=True, help="Go on without isolation where the system offers none."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="three-lenses")
+def lenses() -> None:
+    """Release, grade and export notebook assignments. Run these in a course folder."""
+
+
+@lenses.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+def init(folder: Path) -> None:
+    """Copy the whole course into a new folder."""
+    from .course.bundled import copy_course
+
+    copy_course(folder)
+    click.echo(f"The course is in {folder}. From there, run `lenses grade NAME DOWNLOAD.zip`.")
+
+
+@lenses.command()
+@click.argument("name", required=False)
+@trust_option
+def demo(name: str | None, trust: bool) -> None:
+    """Grade a generated class in a scratch folder."""
+    from .pool import local_pool
+
+    with local_pool(None) as pool:
+        from .demo import run_demo
+
+        run_demo(name, pool, trust)
+
+
+@lenses.command()
+def book() -> None:
+    """Build the book into _build/html."""
+    from .book import build
+
+    click.echo(f"Open {build(Path.cwd())}")
+
+
+@lenses.command()
+@click.argument("name", required=False)
+@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Try the checks under this many.")
+@click.option("--check", "check_only", is_flag=True, help="Write nothing, and fail if a handout is out of date.")
+@trust_option
+def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None:
+    """Test an assignment's checks and regenerate its handout."""
+    from .author.release import release
+    from .course.settings import Course
+    from .course.task import load_task
+
+    course = Course.open(Path.cwd())
+    for each in [name] if name else course.assignments() or [""]:
+        click.echo(release(course, load_task(course, each, trust), seeds, check_only))
+
+
+@lenses.command()
+@click.argument("name")
+@click.argument("source", metavar="[ZIP_OR_FOLDER]", type=PATH, required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON line per student, and nothing else, on stdout.")
+@click.option("--force", is_flag=True, help="Also grade submissions for which nothing has changed.")
+@click.option("--workers", type=click.IntRange(1), help="How many to grade at once.  [default: one per core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@trust_option
+def grade(
+    name: str, source: Path | None, as_json: bool, force: bool, workers: int | None, scheduler: str | None, trust: bool
+) -> None:
+    """Grade an LMS download, or what is in submitted/."""
+    from .pool import dask_pool, local_pool
+
+    with dask_pool(scheduler) if scheduler else local_pool(workers) as pool:
+        from . import commands
+
+        commands.grade(Path.cwd(), name, source, pool, as_json, force, trust)
+
+
+@lenses.command()
+@click.argument("name")
+@click.option("--into", metavar="LMS.csv", type=PATH, help="Fill in a copy of this sheet from the LMS.")
+@click.option("--out", metavar="FILE", type=PATH, help="Where to write.  [default: under reports/]")
+@click.option("--column", metavar="TITLE", help="The sheet's column, if its title is not the assignment's name.")
+@click.option("--allow-unmarked", is_flag=True, help="Count written answers that nobody has marked as 0.")
+def export(name: str, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool) -> None:
+    """Write the grades as CSV, or into the LMS's own sheet."""
+    from . import commands
+
+    click.echo("\n".join(commands.export(Path.cwd(), name, into, out, column, allow_unmarked)))
+
+
+@lenses.command()
+@click.argument("name")
+@click.option("--out", metavar="FILE", type=PATH, help="Where to write.  [default: under reports/]")
+def gradescope(name: str, out: Path | None) -> None:
+    """Write a Gradescope autograder zip."""
+    from .gradescope.bundle import write_bundle
+
+    click.echo(f"Upload {write_bundle(Path.cwd(), name, out)} to Gradescope. It holds the solutions: keep it private.")
+
+
+def main() -> None:
+    # jsonschema treats this as optional, and would spend a second building a grammar that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to whole submissions
+    try:
+        lenses()
+    except (LensesError, OSError) as error:
+        sys.exit(f"Error: {error}")

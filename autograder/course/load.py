@@ -1,0 +1,120 @@
+"""Reading an assignment's source folder, through the same nbgrader steps that make its handout."""
+
+import ast
+import contextlib
+import copy
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import preprocessors as steps
+from nbgrader import utils
+
+from ..assignment import Assignment, Cell, Notebook, Role, Variants
+from ..errors import LensesError
+from ..repair.code import statements
+from ..repair.parse import inline_attachments
+from .settings import Course
+from .variants import read_variants
+
+CHECK_CALL = re.compile(r"""check\(["'](\w+)["']\)""")
+AUTOTEST = re.compile(r"^\s*###\s*(HASHED\s+)?AUTOTEST", re.MULTILINE)
+MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS = "mistakes.py", "right_answers.py", "equivalent_mutants.txt"
+PRIVATE_FILES = ["test_*.py", MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
+
+
+def load_assignment(course: Course, name: str) -> Assignment:
+    course.require(name)
+    folder = course.source(name)
+    check_files = [path for path in sorted(folder.glob("test_*.py")) if _holds_checks(path)]
+    if len(check_files) > 1:
+        raise LensesError(f"{folder} has several files of checks. Keep them in one.")
+    checks = check_files[0].read_text(encoding="utf-8") if check_files else ""
+    notebooks = tuple(_load_notebook(course, path, bool(checks)) for path in sorted(folder.glob("[!.]*.ipynb")))
+    left_out = [*course.directory.ignore, "*.ipynb", *(PRIVATE_FILES if checks else [])]
+    paths = sorted(map(Path, utils.find_all_files(str(folder), left_out)))
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    editable = tuple(course.config.Autograde.get("exclude_overwriting", {}).get(name, ()))
+    mistakes = read_variants(folder / MISTAKES, "mistake") if checks else Variants()
+    right_answers = read_variants(folder / RIGHT_ANSWERS, "right_answer") if checks else Variants()
+    digest = hashlib.sha256(repr((name, notebooks, editable, checks, mistakes, list(files))).encode())
+    for content in files.values():
+        digest.update(content)
+    imports = _imports(notebooks)
+    return Assignment(name, notebooks, files, editable, checks, mistakes, right_answers, imports, digest.hexdigest())
+
+
+def _holds_checks(path: Path) -> bool:
+    """An ordinary nbgrader assignment may have a test_*.py of its own, as a supporting file."""
+    return b"mark.question" in path.read_bytes()
+
+
+def _load_notebook(course: Course, path: Path, has_checks: bool) -> Notebook:
+    def after(notebook: Any, *kinds: Any) -> Any:
+        notebook = copy.deepcopy(notebook)
+        for kind in kinds:
+            notebook, _ = kind(config=course.config).preprocess(notebook, {"nbgrader": {}})
+        return notebook
+
+    try:
+        with contextlib.chdir(course.root):  # headers and footers are named from there
+            source = after(nbformat.read(path, as_version=4), steps.IncludeHeaderFooter, steps.LockCells)
+        kernelspec = dict(source.metadata.get("kernelspec", {}))
+        language = kernelspec.get("language") or source.metadata.get("language_info", {}).get("name", "python")
+        if language.lower() != "python":
+            raise LensesError(
+                f"{path} is in {language}. Only Python notebooks can be graded; use `nbgrader autograde`."
+            )
+        graded = after(source, steps.ClearSolutions, steps.ClearOutput, steps.CheckCellMetadata, steps.ComputeChecksums)
+        handout = after(graded, steps.ClearHiddenTests, steps.ClearMarkScheme)
+    except LensesError:
+        raise
+    except Exception as error:  # nbformat and nbgrader raise many kinds
+        raise LensesError(f"{path} is not a valid source notebook: {error}") from error
+    cells = zip(source.cells, graded.cells, handout.cells, strict=True)
+    return Notebook(path.stem, tuple(_cell(*versions, has_checks) for versions in cells), kernelspec)
+
+
+def _cell(source: Any, graded: Any, handout: Any, has_checks: bool) -> Cell:
+    metadata = dict(graded.metadata.get("nbgrader", {}))
+    role = _role(graded, has_checks)
+    if AUTOTEST.search(graded.source):
+        raise LensesError(
+            f"The cell {metadata.get('grade_id')} uses AUTOTEST, which `lenses` cannot expand. "
+            "Write its asserts out, or use `nbgrader autograde`."
+        )
+    return Cell(
+        role=role,
+        kind="code" if graded.cell_type == "code" else "markdown",
+        text=inline_attachments((graded if role == "asserts" else handout).source, graded.get("attachments")),
+        id=metadata.get("grade_id", "") if role != "given" else "",
+        uid=graded.get("id", ""),
+        handout=inline_attachments(handout.source, graded.get("attachments")),
+        solution=source.source,
+        points=float(metadata["points"]) if role in ("written", "task", "asserts", "check") else None,
+        nbgrader=metadata if role != "given" else {},
+    )
+
+
+def _role(cell: Any, has_checks: bool) -> Role:
+    if utils.is_task(cell):
+        return "task"
+    if utils.is_solution(cell):
+        return "written" if utils.is_grade(cell) else "answer"
+    if utils.is_grade(cell):
+        call = CHECK_CALL.search(cell.source)
+        return "check" if has_checks and call and call[1] == cell.metadata.nbgrader.grade_id else "asserts"
+    return "locked" if utils.is_locked(cell) else "given"
+
+
+def _imports(notebooks: tuple[Notebook, ...]) -> tuple[str, ...]:
+    modules = set()
+    for cell in (cell for notebook in notebooks for cell in notebook.cells if cell.kind == "code"):
+        for node in statements(cell.handout) or []:
+            if isinstance(node, ast.Import):
+                modules |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                modules |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return tuple(sorted(modules))

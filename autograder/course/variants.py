@@ -1,0 +1,37 @@
+"""Reading mistakes.py and right_answers.py without running them."""
+
+import ast
+from pathlib import Path
+
+from ..assignment import Variant, Variants
+from ..checks.recognise import Likeness
+from ..checks.verdict import Mistake
+from ..errors import LensesError
+
+
+def read_variants(path: Path, marker: str) -> Variants:
+    if not path.exists():
+        return Variants()
+    try:
+        tree = ast.parse(path.read_bytes())
+        functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+        items = tuple(variant for function in functions if (variant := _take_marker(function, marker)))
+    except (SyntaxError, ValueError, TypeError, IndexError) as error:
+        raise LensesError(f"{path} could not be read: {error}. Arguments of @{marker} are plain literals.") from error
+    names = [function.name for function in functions]
+    for name in {name for name in names if names.count(name) > 1}:
+        raise LensesError(f"{path} defines {name} twice.")
+    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("from autograder")]
+    return Variants(ast.unparse(tree), items)
+
+
+def _take_marker(function: ast.FunctionDef, marker: str) -> Variant | None:
+    for decorator in function.decorator_list:
+        if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == marker:
+            function.decorator_list.remove(decorator)
+            options = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in decorator.keywords}
+            hint = " ".join((ast.get_docstring(function) or "").split())
+            mistake = Mistake(function.name, hint, options.pop("see", ""))
+            judged_on = tuple(options.pop("judged_on", ()))
+            return Variant(ast.literal_eval(decorator.args[0]), mistake, Likeness(**options), judged_on)
+    return None

@@ -1,0 +1,106 @@
+"""Stock nbgrader commands on this engine. A course turns that on with `connect_nbgrader(c)` in nbgrader_config.py."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import sqlalchemy as sql
+from nbgrader.converters import NbGraderException
+from nbgrader.plugins import CsvExportPlugin
+from nbgrader.preprocessors import NbGraderPreprocessor
+
+from .author.handout import add_selfcheck
+from .batch import Batch
+from .course.load import PRIVATE_FILES, load_assignment
+from .course.settings import Course
+from .course.task import load_task
+from .errors import LensesError
+from .judge.worker import grade_job, grader_for
+from .record.autograded import for_students
+from .record.gradebook import open_gradebook
+from .record.schema import RESULTS
+from .result import Result
+
+NBGRADER_IGNORES = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+
+
+def connect_nbgrader(c: Any) -> None:
+    """Call it last, as it adds to the course's own settings."""
+    own = c.CourseDirectory.ignore
+    c.CourseDirectory.ignore = [*(own if isinstance(own, list) else own.get_value(NBGRADER_IGNORES)), *PRIVATE_FILES]
+    c.Autograde.pre_convert_hook = _register_assignment
+    c.Autograde.sanitize_preprocessors = []
+    c.Autograde.autograde_preprocessors = [GradeInSandbox]
+    c.GenerateAssignment.post_convert_hook = _add_selfcheck
+    c.GenerateFeedback.preprocessors = [
+        HideMarkingNotes,
+        "nbgrader.preprocessors.GetGrades",
+        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+    ]
+    c.ExportApp.plugin_class = ExportWithoutFalseZeros
+
+
+def _course_and_name(notebooks: list[str]) -> tuple[Course, str]:
+    """nbgrader calls its hooks in the course's folder, and may have been given a pattern in place of a name."""
+    course = Course.open(Path.cwd())
+    return course, next(part for part in reversed(Path(notebooks[0]).parts) if part in course.assignments())
+
+
+def _register_assignment(assignment: str, student: str, notebooks: list[str]) -> None:
+    """nbgrader grades only what its gradebook already knows."""
+    course, name = _course_and_name(notebooks)
+    with open_gradebook(course, load_assignment(course, name)):
+        pass
+
+
+def _add_selfcheck(assignment: str, student: str, notebooks: list[str]) -> None:
+    course, name = _course_and_name(notebooks)
+    add_selfcheck(course, grader_for(load_task(course, name)), course.release(name))
+
+
+class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
+    """Grades the student's whole submission, as `lenses grade` does, and hands nbgrader the notebook it asked for."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        name, student, notebook = (resources["nbgrader"][key] for key in ("assignment", "student", "notebook"))
+        try:
+            course = Course(self.config)
+            task = load_task(course, name)
+            with open_gradebook(course, task.assignment) as gradebook:
+                batch = Batch(course, task, gradebook)
+                ticket, submission = batch.read(student)
+                result = batch.save(ticket, grade_job(task, student, submission)).result
+        except LensesError as error:
+            raise NbGraderException(str(error)) from error
+        for note in result.notes:
+            self.log.warning("%s: %s", student, note.text)
+        if not result.graded:
+            raise NbGraderException(f"{student} could not be graded.")
+        return nbformat.read(course.autograded(student, name) / f"{notebook}.ipynb", as_version=4), resources
+
+
+class HideMarkingNotes(NbGraderPreprocessor):  # type: ignore[misc]
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        nb.cells = for_students(nb.cells)
+        return nb, resources
+
+
+class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
+    """nbgrader's CSV, with the score left empty where something could not be graded."""
+
+    def export(self, gradebook: Any) -> None:
+        super().export(gradebook)
+        RESULTS.create(gradebook.engine, checkfirst=True)
+        results = ((row.assignment, Result.from_dict(row.result)) for row in gradebook.db.execute(sql.select(RESULTS)))
+        unknown = {(name, result.student) for name, result in results if not result.graded}
+        path = Path(self.to or "grades.csv")
+        reader = csv.DictReader(path.read_text().splitlines())
+        rows = list(reader)
+        with path.open("w", newline="") as file:
+            writer = csv.DictWriter(file, reader.fieldnames or [], lineterminator="\n", extrasaction="ignore")
+            writer.writeheader()
+            for row in rows:
+                writer.writerow(
+                    row | {"raw_score": "", "score": ""} if (row["assignment"], row["student_id"]) in unknown else row
+                )

@@ -1,0 +1,1 @@
+"""Keeping results where nbgrader keeps them: its gradebook and its autograded/ folder."""

@@ -1,0 +1,75 @@
+"""Reading a handed-in notebook. Only each cell's type, text and names are taken, so no other damage matters."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from ..errors import UngradableError
+
+MAX_CELLS = 5000
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+# How the files that students hand in by mistake begin.
+OTHER_FORMATS = {
+    b"%pdf": "a PDF",
+    b"pk\x03\x04": "a zip or Office file",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"\x89png": "a picture",
+    b"\xff\xd8": "a picture",
+}
+
+
+class HandedCell(NamedTuple):
+    kind: str
+    text: str
+    id: str
+    uid: str
+
+
+def parse_notebook(data: bytes) -> list[HandedCell]:
+    """Raises UngradableError with words that follow the file's name."""
+    start = data.lstrip()[:16].lower()
+    if not start:
+        raise UngradableError("is empty")
+    for signature, what in OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise UngradableError(f"is {what}, not a notebook")
+    try:
+        notebook = json.loads(data, strict=False)
+    except RecursionError as error:
+        raise UngradableError("is nested too deeply to be a notebook") from error
+    except ValueError as error:
+        cut_off = b'"cells"' in data or b'"nbformat"' in data
+        raise UngradableError(f"is cut off or damaged ({error})" if cut_off else "is not a notebook") from error
+    match notebook:
+        case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
+            if len(cells) > MAX_CELLS:
+                raise UngradableError(f"has more than {MAX_CELLS} cells")
+            return [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    raise UngradableError("is not a notebook")
+
+
+def _cell(cell: dict[str, Any]) -> HandedCell:
+    text = re.sub(r"\r\n?", "\n", _text(cell.get("source", cell.get("input")))).removeprefix("\ufeff")
+    match cell.get("metadata"):
+        case {"nbgrader": {"grade_id": str(grade_id)}}:
+            pass
+        case _:
+            grade_id = ""
+    kind = "code" if cell.get("cell_type", "code") == "code" else "markdown"
+    return HandedCell(kind, inline_attachments(text, cell.get("attachments")), grade_id, _text(cell.get("id")))
+
+
+def _text(value: object) -> str:
+    pieces = value if isinstance(value, list) else [value]
+    return "".join(piece for piece in pieces if isinstance(piece, str)).encode(errors="replace").decode()
+
+
+def inline_attachments(text: str, attachments: object) -> str:
+    """Put pasted pictures, such as a photograph of a proof, into the text that shows them."""
+    for name, formats in attachments.items() if isinstance(attachments, dict) else []:
+        for kind in PICTURE_TYPES:
+            if isinstance(formats, dict) and kind in formats:
+                picture = "".join(_text(formats[kind]).split())
+                text = text.replace(f"(attachment:{name}", f"(data:{kind};base64,{picture}", 1)
+    return text

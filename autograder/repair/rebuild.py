@@ -1,0 +1,170 @@
+"""Rebuilding a handed-in notebook: the student's work, with every cell of the handout present exactly once."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from ..assignment import Cell, Notebook
+from ..result import Note
+from .code import additions, defined_names, is_untouched
+from .match import match_cells, similarity
+from .parse import HandedCell
+
+STUDENTS_TEXT = ("answer", "written", "given")
+# What is said about each kind of repair, and whether a person should look at it.
+REPAIRS = {
+    "unnamed": ("Cells had lost their nbgrader metadata and were recognised by content: {}.", False),
+    "copied": ("Cells that were there more than once are counted once: {}.", False),
+    "missing": ("Deleted cells were put back from the handout: {}.", False),
+    "edited": ("Changed locked cells were restored, keeping any added imports and helpers: {}.", False),
+    "elsewhere": ("Functions were taken from new cells, as their own cells were blank or deleted: {}.", False),
+    "converted": ("Cells were changed back to their own type: {}.", False),
+    "not code": ("Answers had been turned into text cells, and were run as code: {}.", True),
+    "doubtful": ("It is not certain which cell holds the written answer to: {}.", True),
+    "lost": ("No cell could be found for the written answer to: {}.", True),
+}
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    cells: tuple[Cell, ...]
+    notes: tuple[Note, ...]
+    reordered: bool
+
+
+def rebuild(notebook: Notebook, handed: list[HandedCell]) -> Rebuilt:
+    return _Rebuilder(notebook, handed).result()
+
+
+@dataclass(frozen=True, eq=False)
+class _Placed:
+    cell: Cell
+    origin: int | None = None  # its position in the handout
+
+
+class _Rebuilder:
+    def __init__(self, notebook: Notebook, handed: list[HandedCell]) -> None:
+        self.notebook, self.handout, self.handed = notebook, notebook.cells, handed
+        self.matching = match_cells(self.handout, handed)
+        self.repairs: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def result(self) -> Rebuilt:
+        copies = defaultdict(list)
+        for position, index in sorted(self.matching.origin.items()):
+            copies[index].append(position)
+        chosen = {index: self._choose(index, positions) for index, positions in copies.items()}
+        placed = [item for position in range(len(self.handed)) for item in self._place(position, chosen)]
+        origins = [item.origin for item in placed if item.origin is not None]
+        self._restore_missing(placed)
+        placed = self._in_running_order(placed)
+        self._prefer_retyped_answers(placed)
+        notes = [
+            Note(text.format(_listed(list(self.repairs[kind]))), attention)
+            for kind, (text, attention) in REPAIRS.items()
+            if self.repairs[kind]
+        ]
+        return Rebuilt(tuple(item.cell for item in placed), tuple(notes), origins != sorted(origins))
+
+    def _note(self, kind: str, index: int) -> None:
+        self.repairs[kind][self.handout[index].id or f"cell {index + 1}"] = None
+
+    def _choose(self, index: int, positions: list[int]) -> int:
+        """Of several copies: the last that was answered, or the one most like a locked original."""
+        cell = self.handout[index]
+        if len(positions) == 1:
+            return positions[0]
+        self._note("copied", index)
+        if cell.role not in STUDENTS_TEXT:
+            return max(positions, key=lambda n: similarity(self.handed[n].text, cell.handout))
+        answered = [n for n in positions if not is_untouched(self.handed[n].text, cell.handout, cell.kind)]
+        if cell.role == "written" and len({self.handed[n].text.strip() for n in answered}) > 1:
+            self.matching.doubtful.add(index)
+        if len({self.handed[n][:2] for n in answered}) <= 1:
+            return (answered or positions)[0]
+        return max(answered, key=lambda n: (self.handed[n].kind == cell.kind, n))
+
+    def _place(self, position: int, chosen: dict[int, int]) -> list[_Placed]:
+        handed, index = self.handed[position], self.matching.origin.get(position)
+        if index is None:
+            return _own(handed.kind, handed.text)
+        cell = self.handout[index]
+        if chosen[index] != position:
+            return self._spare_copy(handed, cell, self.handed[chosen[index]])
+        if cell.id and handed.id != cell.id:
+            self._note("unnamed", index)
+        if cell.role == "written" and index in self.matching.doubtful:
+            self._note("doubtful", index)
+        if handed.kind != cell.kind:
+            self._note("not code" if cell.role in ("answer", "written") and cell.kind == "code" else "converted", index)
+        if cell.role in STUDENTS_TEXT:
+            return [_Placed(replace(cell, text=handed.text), index)]
+        if handed.text.split() in (cell.handout.split(), cell.text.split()):
+            return [_Placed(cell, index)]
+        self._note("edited", index)
+        added = _added_to(cell, handed)
+        return [*added, _Placed(cell, index)] if cell.role == "asserts" else [_Placed(cell, index), *added]
+
+    def _spare_copy(self, handed: HandedCell, cell: Cell, kept: HandedCell) -> list[_Placed]:
+        """Students paste a cell to get a new one, so what is new in a copy is their own work."""
+        if handed.text.split() == kept.text.split() or is_untouched(handed.text, cell.handout, cell.kind):
+            return []
+        return _own(handed.kind, handed.text) if cell.role in STUDENTS_TEXT else _added_to(cell, handed)
+
+    def _restore_missing(self, placed: list[_Placed]) -> None:
+        for index, cell in enumerate(self.handout):
+            origins = [item.origin for item in placed]
+            if index in origins or (cell.role, cell.kind) == ("given", "markdown"):
+                continue
+            self._note("lost" if cell.role == "written" else "missing", index)
+            earlier = max((origin for origin in origins if origin is not None and origin < index), default=None)
+            at = 0 if earlier is None else origins.index(earlier) + 1
+            while cell.role == "asserts" and at < len(placed) and placed[at].origin is None:
+                at += 1  # a test follows whatever the student added below their answer
+            placed.insert(at, _Placed(cell, index))
+
+    def _in_running_order(self, placed: list[_Placed]) -> list[_Placed]:
+        """Assert cells need the handout's order. Checks come last anyway, so only the set-up has to come first."""
+        first_answer = next((n for n, cell in enumerate(self.handout) if cell.role == "answer"), 0)
+        fixed = len(self.handout) if self.notebook.with_role("asserts") else first_answer
+        ranks, rank = [], -1
+        for item in placed:  # a new cell stays with the cell above it
+            rank = rank if item.origin is None else min(item.origin, fixed)
+            ranks.append(rank)
+        return [item for _, item in sorted(zip(ranks, placed, strict=True), key=lambda pair: pair[0])]
+
+    def _prefer_retyped_answers(self, placed: list[_Placed]) -> None:
+        """A stub that was left blank must not overwrite the same function written in another cell."""
+        for stub in [item for item in placed if item.cell.role == "answer" and item.cell.kind == "code"]:
+            names = defined_names(stub.cell.handout)
+            if stub.origin is None or not is_untouched(stub.cell.text, stub.cell.handout, "code"):
+                continue
+            retyped = [
+                item
+                for item in placed
+                if item.cell.kind == "code"
+                and item.cell.text != item.cell.handout
+                and item is not stub
+                and names & defined_names(item.cell.text)
+            ]
+            if not retyped:
+                continue
+            self._note("elsewhere", stub.origin)
+            at = placed.index(stub)
+            if placed.index(retyped[0]) < at:
+                placed.insert(placed.index(retyped[0]), placed.pop(at))
+            elif retyped[0].origin is None and self.notebook.with_role("asserts"):
+                placed.insert(at + 1, placed.pop(placed.index(retyped[0])))
+
+
+def _own(kind: str, text: str) -> list[_Placed]:
+    return [_Placed(Cell("own", kind, text))] if text.strip() else []
+
+
+def _added_to(cell: Cell, handed: HandedCell) -> list[_Placed]:
+    if cell.kind == handed.kind == "code":
+        return _own("code", additions(handed.text, cell.handout, in_test=cell.role == "asserts"))
+    given = {line.strip() for line in cell.handout.splitlines() if line.strip()}
+    return _own(handed.kind, "\n".join(line for line in handed.text.splitlines() if line.strip() not in given))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 5 else f"{', '.join(names[:4])} and {len(names) - 4} more"

@@ -1,0 +1,42 @@
+"""What student code may read, and how strictly that has to be enforced."""
+
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+SYSTEM_PATHS = """
+    /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib
+    /etc/ld.so.cache /etc/localtime /etc/mime.types /etc/os-release /etc/fonts /etc/ssl/openssl.cnf
+    /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
+"""
+
+
+class Policy(NamedTuple):
+    # "required": Landlock and seccomp, or refuse. "trusted": use them where they exist.
+    # "other user": as root in a container, become an unprivileged user and add them where they exist.
+    isolation: Literal["required", "trusted", "other user"] = "required"
+    secret: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+
+    def readable_paths(self) -> Iterator[Path]:
+        """The system's and Python's own files, less the secrets among them. A .venv inside the course stays."""
+        python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")]
+        python += [*site.getsitepackages(), site.getusersitepackages(), f"{sys.prefix}/pyvenv.cfg"]
+        python += [f"{sys.base_prefix}/lib", f"{sys.base_prefix}/bin"]
+        secrets = [Path(path).resolve() for path in self.secret]
+        for path in {Path(path).resolve() for path in [*SYSTEM_PATHS.split(), *python, *self.readable]}:
+            yield from _around(path, secrets)
+
+
+def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds a secret is allowed entry by entry."""
+    if path in secrets or path.is_symlink() or not path.exists():
+        return
+    if any(secret.is_relative_to(path) for secret in secrets):
+        for entry in path.iterdir():
+            yield from _around(entry, secrets)
+    else:
+        yield path

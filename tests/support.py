@@ -1,0 +1,68 @@
+"""Small real courses for the tests, and the notebooks that are handed in to them."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+REPO = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+EXAMPLE = REPO / "docs" / "example" / "travel"
+# travel has 6 automatic points (travel_time 2, average_speed 3, to_miles 1) and a written answer, "why", worth 2.
+RIGHT = {
+    "travel_time_answer": "def travel_time(distances, speeds):\n    return np.sum(distances / speeds)",
+    "average_speed_answer": "def average_speed(d, s):\n    return d.sum() / travel_time(d, s)",
+    "to_miles_answer": "def to_miles(distances):\n    return distances / 1.609344",
+    "why": "More time is spent at the lower speed.",
+}
+
+
+def make_course(root, settings=""):
+    """A course with the real configuration, then `settings`, and the authoring guide's assignment."""
+    shutil.copytree(EXAMPLE, root / "solutions" / "travel", ignore=shutil.ignore_patterns("__pycache__"))
+    (root / "nbgrader_config.py").write_text((REPO / "nbgrader_config.py").read_text() + settings + "\n")
+    return root
+
+
+def run(root, *command, ok=True, env=None):
+    """Run an installed command such as `lenses` or `nbgrader` in a folder."""
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | (env or {})
+    done = subprocess.run(list(map(str, command)), cwd=root, env=environment, capture_output=True, text=True)
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr or command[0] == "nbgrader", done.stderr
+    return done
+
+
+def grade(root, *arguments, **options):
+    """The records of `lenses grade --json`, by student."""
+    lines = run(root, "lenses", "grade", *arguments, "--json", **options).stdout.splitlines()
+    return {record["student"]: record for record in map(json.loads, lines)}
+
+
+def travel_notebook(**answers):
+    """A right submission of travel, as JSON data, with other text in the cells that are named."""
+    notebook = json.loads((EXAMPLE / "travel.ipynb").read_text())
+    for cell in notebook["cells"]:
+        cell["source"] = (RIGHT | answers).get(cell["id"], "".join(cell["source"]))
+    return notebook
+
+
+def hand_in(root, student, content, name="travel.ipynb", assignment="travel"):
+    path = root / "submitted" / student / assignment / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def mark(root, student, score, comment=None, question="why", assignment="travel"):
+    """Give a mark as formgrader does."""
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{root}/gradebook.db", "three-lenses") as gradebook:
+        given = gradebook.find_grade(question, assignment, assignment, student)
+        given.manual_score, given.needs_manual_grade = score, False
+        if comment:
+            gradebook.find_comment(question, assignment, assignment, student).manual_comment = comment
+        gradebook.db.commit()
