@@ -68,17 +68,17 @@ def _match(sheet: Sheet, rows: list[Row], students: list[tuple[Standing, Origin]
             by_key[fold(key)].add(index)
         for login in filter(None, row.logins):
             by_login[fold(login)].add(index)
-    matches = []
+    matches, sought = [], []
     for standing, origin in students:
         if origin.lms == sheet.lms.name:
-            found = [by_key[fold(key)] for key in origin.keys]
+            known, sought = by_key, list(origin.keys)
         else:  # without an LMS, the name is the file's own, before it was made safe as an id
-            found = [by_login[fold(origin.name if origin.name and not origin.lms else standing.result.student)]]
-        matches.append(sorted(set().union(*found)))
+            known, sought = by_login, [origin.name if origin.name and not origin.lms else standing.result.student]
+        matches.append(sorted({index for key in sought for index in known.get(fold(key), ())}))
     if not any(matches):
-        nameless = "" if any(by_key.values()) else " Export it with the students' first and last names."
+        held = f"values such as {next(iter(known))!r}" if known else "no column of such ids or names, or no rows"
         raise LensesError(
-            f"No student matches a row of {sheet.path}, which was read as a {sheet.lms.name} sheet. "
-            f"Is it from the same course and assignment as the submissions?{nameless}"
+            f"No student matches a row of {sheet.path}. Students go by {sought[0]!r} and the like, but this "
+            f"{sheet.lms.name} sheet has {held}. Is it a whole export, from the same course and assignment?"
         )
     return matches

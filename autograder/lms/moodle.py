@@ -34,7 +34,8 @@ def columns(table: Table) -> list[Column]:
     if not lines:
         return []
     if "grade" in table.header:
-        return [Column(table.header.index("grade"), "grade", table.text(lines[0], "maximum grade"))]
+        maxima = {table.text(cells, "maximum grade") for cells in lines} - {""}
+        return [Column(table.header.index("grade"), "grade", " or ".join(sorted(maxima)))]
     for index in range(len(table.header) - 1, 2, -1):
         if all(is_number(cells[index]) and cells[index] == lines[0][index] for cells in lines):
             return [Column(index - 1, table.header[index - 1], lines[0][index])]
