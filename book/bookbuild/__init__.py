@@ -1,35 +1,52 @@
 """The Sphinx extension behind the site: it runs chapters, adds assignment pages and writes the downloads."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+import nbformat
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from . import execution
-
-
-def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    execution.run_all([Path(env.doc2path(name)) for name in docnames])
-
-
-def depend_on_kit(app: Sphinx, docname: str, source: list[str]) -> None:
-    if "{code-cell}" in source[0]:
-        for path in execution.kit_files():
-            app.env.note_dependency(str(path))
+from . import assignments, execution, notebooks
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
-    from sphinx.util.docutils import SphinxDirective
-
-    class Assignment(SphinxDirective):
-        required_arguments = 1
-        has_content = True
-
-        def run(self):
-            return []
-
-    app.add_directive("assignment", Assignment)
+    app.add_directive("assignment", assignments.Assignment)
+    app.connect("config-inited", assignments.add_pages, priority=950)  # The table of contents is read at 900.
     app.connect("env-before-read-docs", run_chapters)
-    app.connect("source-read", depend_on_kit)
+    app.connect("doctree-read", offer_notebook)
+    app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": False}
+
+
+def chapter_file(env: BuildEnvironment, docname: str) -> Path | None:
+    """The source of a page, if it is one with code to run."""
+    path = Path(env.doc2path(docname))
+    return path if path.suffix == ".md" and "```{code-cell}" in path.read_text("utf-8") else None
+
+
+def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    execution.run_all([path for name in docnames if (path := chapter_file(env, name))])
+
+
+def offer_notebook(app: Sphinx, doctree: nodes.document) -> None:
+    if chapter := chapter_file(app.env, app.env.docname):
+        for path in execution.kit_files():
+            app.env.note_dependency(str(path))
+        offer = f'<p class="download"><a href="{chapter.stem}.ipynb" download>Download as a notebook</a></p>'
+        next(doctree.findall(nodes.section)).insert(1, nodes.raw("", offer, format="html"))
+
+
+def write_downloads(app: Sphinx, error: Exception | None) -> None:
+    if error or app.statuscode or app.builder.format != "html":
+        return
+    address = os.environ.get("LENSES_BOOK_URL", "").rstrip("/")
+    address += "/" if address else ""
+    pages = {label: page for label, (page, _) in app.env.domaindata["std"]["anonlabels"].items()}
+    for docname in app.env.found_docs:
+        if chapter := chapter_file(app.env, docname):
+            notebook = notebooks.standalone(execution.read(chapter.read_text("utf-8")), pages, address)
+            nbformat.write(notebook, Path(app.outdir, f"{docname}.ipynb"))
+    assignments.write_zips(Path(app.outdir, "book", "assignments"), address)
