@@ -1,0 +1,247 @@
+"""Known mistakes in the price assignment. Each docstring is the hint that the student sees."""
+
+import numpy as np
+
+from autograder.checks import mistake
+
+
+def lstsq(columns, y):
+    return np.linalg.lstsq(np.column_stack(columns), y, rcond=None)
+
+
+def ridge(X, y, penalties):
+    return np.linalg.solve(X.T @ X + np.diag(np.broadcast_to(penalties, X.shape[1])), X.T @ y)
+
+
+def ridge_with_intercept(features, y, penalties):
+    means = features.mean(axis=0)
+    slopes = ridge(features - means, y, penalties)
+    return np.append(y.mean() - means @ slopes, slopes)
+
+
+@mistake("fit_price", see="book/model.html#intercept-column")
+def no_intercept(area, bedrooms, price):
+    """Your fit has two slopes and no intercept, so it is forced through the origin. The design lacks a column for w0."""
+    return lstsq([area, bedrooms], price)[0]
+
+
+@mistake("fit_price", see="book/model.html#intercept-column")
+def intercept_fixed_at_zero(area, bedrooms, price):
+    """Your intercept is always 0. It has to be fitted with the slopes, from a column that is the same non-zero
+    constant for every house."""
+    return np.append(0, lstsq([area, bedrooms], price)[0])
+
+
+@mistake("fit_price", see="book/model.html#intercept-column")
+def doubled_intercept(area, bedrooms, price):
+    """Your design has two columns of ones, which share the intercept between them. One is enough."""
+    return lstsq([np.ones((len(price), 2)), area, bedrooms], price)[0]
+
+
+@mistake("fit_price", see="book/model.html#intercept-column")
+def intercept_last(area, bedrooms, price):
+    """Your fit is right, but the intercept comes last. Coefficients come out in the order of the design's columns."""
+    return lstsq([area, bedrooms, np.ones(len(price))], price)[0]
+
+
+@mistake("fit_price", see="book/model.html#intercept-column")
+def slopes_swapped(area, bedrooms, price):
+    """The bedroom slope and the area slope are in each other's places. Coefficients follow the design's columns."""
+    return lstsq([np.ones(len(price)), bedrooms, area], price)[0]
+
+
+@mistake("fit_price", see="book/model.html#squared-loss")
+def whole_lstsq_tuple(area, bedrooms, price):
+    """You returned everything that `lstsq` gives back. Only the first of its four results is the coefficients."""
+    return lstsq([np.ones(len(price)), area, bedrooms], price)
+
+
+@mistake("fit_price", see="book/model.html#squared-loss")
+def coefficients_as_a_column(area, bedrooms, price):
+    """The values are right, but they form a (3, 1) column, which broadcasts badly against flat arrays. Keep the prices
+    one-dimensional and the coefficients will be too."""
+    return lstsq([np.ones(len(price)), area, bedrooms], price[:, None])[0]
+
+
+@mistake("fit_price", see="book/coefficients.html#holding-fixed")
+def one_feature_at_a_time(area, bedrooms, price):
+    """You fitted each slope on its own. Area and bedrooms rise together, so each lone slope takes credit for the other
+    feature too. Fit both in one regression."""
+    slopes = np.array([np.polyfit(feature, price, 1)[0] for feature in (area, bedrooms)])
+    return np.append(price.mean() - slopes @ [area.mean(), bedrooms.mean()], slopes)
+
+
+@mistake("fit_price", see="book/model.html#intercept-column")
+def intercept_is_the_mean_price(area, bedrooms, price):
+    """Your slopes are right, but your intercept is the mean price. That belongs to centred features; w0 is the
+    prediction at zero area and zero bedrooms."""
+    return lstsq([np.ones(len(price)), area - area.mean(), bedrooms - bedrooms.mean()], price)[0]
+
+
+@mistake("price_change", see="book/coefficients.html#holding-fixed")
+def intercept_in_the_change(w, extra_area, extra_bedrooms):
+    """You included the intercept. Both houses' predictions contain it, so it cancels in their difference."""
+    return w[0] + w[1] * extra_area + w[2] * extra_bedrooms
+
+
+@mistake("price_change", see="book/model.html#intercept-column")
+def intercept_used_as_a_slope(w, extra_area, extra_bedrooms):
+    """You took the first two entries of w as the slopes, but the first entry is the intercept."""
+    return w[0] * extra_area + w[1] * extra_bedrooms
+
+
+@mistake("price_change", see="book/coefficients.html#units")
+def changes_swapped(w, extra_area, extra_bedrooms):
+    """You multiplied each change by the other feature's slope. Check the order of the entries of w."""
+    return w[2] * extra_area + w[1] * extra_bedrooms
+
+
+@mistake("price_change", see="book/coefficients.html#holding-fixed")
+def bedrooms_ignored(w, extra_area, extra_bedrooms):
+    """You counted only the change in area. When both features change, both contribute."""
+    return w[1] * extra_area
+
+
+@mistake("price_change", see="book/coefficients.html#holding-fixed")
+def change_reversed(w, extra_area, extra_bedrooms):
+    """Your change has the wrong sign. It is the new prediction minus the old one."""
+    return -(w[1] * extra_area + w[2] * extra_bedrooms)
+
+
+# The wide tolerances below cover both conventions for the standard deviation.
+@mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.02)
+def divided_by_sd(slopes, features):
+    """You divided by the standard deviation. A slope is the effect of one unit: how many units is one standard
+    deviation?"""
+    return slopes / features.std(axis=0)
+
+
+@mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.04)
+def variance_for_sd(slopes, features):
+    """You used the variance, which is in squared units. The step should be one standard deviation."""
+    return slopes * features.var(axis=0)
+
+
+@mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.02)
+def one_sd_for_all_columns(slopes, features):
+    """You took a single standard deviation over the whole matrix, which mixes units. Each column needs its own."""
+    return slopes * features.std()
+
+
+@mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.02)
+def effect_without_sign(slopes, features):
+    """You dropped the signs. A feature that lowers the prediction has a negative effect."""
+    return np.abs(slopes) * features.std(axis=0)
+
+
+@mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.02)
+def slopes_changed_in_place(slopes, features):
+    """Your effects are right, but you wrote them over the caller's slopes. An operator such as `*=` changes the array
+    that was passed in."""
+    slopes *= features.std(axis=0)
+    return slopes
+
+
+@mistake("per_square_foot", see="book/coefficients.html#units", rtol=0.005)
+def divided_by_the_factor(per_square_metre):
+    """You converted in the wrong direction. A square foot is less floor than a square metre, so it must cost less."""
+    return per_square_metre / 0.0929
+
+
+@mistake("per_square_foot", see="book/coefficients.html#units", rtol=0.005)
+def feet_for_square_feet(per_square_metre):
+    """You used the factor between feet and metres, which is for lengths. An area needs the factor for square feet."""
+    return per_square_metre * 0.3048
+
+
+@mistake("per_square_foot", see="book/coefficients.html#units", rtol=0.005)
+def feet_in_the_wrong_direction(per_square_metre):
+    """You used the factor for lengths, not areas, and in the wrong direction: a square foot must cost less."""
+    return per_square_metre / 0.3048
+
+
+@mistake("per_square_foot", see="book/coefficients.html#units", rtol=0.005)
+def factor_squared_twice(per_square_metre):
+    """You squared the factor, but 0.0929 already converts areas: it is 0.3048 squared."""
+    return per_square_metre * 0.0929**2
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalised_intercept(features, y, penalty):
+    """You penalised the intercept along with the slopes, so your fit depends on where the zero of y happens to be.
+    The penalty should leave the intercept alone."""
+    return ridge(np.column_stack([np.ones(len(y)), features]), y, penalty)
+
+
+@mistake("fit_ridge", see="book/model.html#intercept-column")
+def ridge_without_intercept(features, y, penalty):
+    """Your fit has no intercept. The features come without a column of ones, so you have to provide for one."""
+    return ridge(features, y, penalty)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def ridge_slopes_only(features, y, penalty):
+    """Your slopes are right, but the result should start with the intercept."""
+    return ridge_with_intercept(features, y, penalty)[1:]
+
+
+@mistake("fit_ridge", see="book/model.html#intercept-column")
+def ridge_intercept_last(features, y, penalty):
+    """Your fit is right, but the intercept should come before the slopes."""
+    return np.roll(ridge_with_intercept(features, y, penalty), -1)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def centring_not_undone(features, y, penalty):
+    """Your slopes are right, but your intercept is the mean of y, which suits centred features only. Convert it back,
+    so that the fit passes through the means of the original features."""
+    return np.append(y.mean(), ridge_with_intercept(features, y, penalty)[1:])
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalty_ignored(features, y, penalty):
+    """You returned ordinary least squares: the penalty has no effect on your result."""
+    return ridge_with_intercept(features, y, 0)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalty_times_n(features, y, penalty):
+    """Your penalty is n times too strong. It is added to the sum of squared residuals here, not to their mean."""
+    return ridge_with_intercept(features, y, len(y) * penalty)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalty_squared(features, y, penalty):
+    """Your fit uses the square of the penalty. If you added rows to the design, remember that least squares squares
+    whatever is in them."""
+    return ridge_with_intercept(features, y, penalty**2)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalty_doubled(features, y, penalty):
+    """Your penalty is twice too strong. Differentiating puts a factor of 2 on both terms, so it cancels."""
+    return ridge_with_intercept(features, y, 2 * penalty)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalty_on_every_entry(features, y, penalty):
+    """You added the penalty to every entry of the matrix in the normal equations. It belongs only on the slopes'
+    diagonal entries."""
+    X = np.column_stack([np.ones(len(y)), features])
+    return np.linalg.solve(X.T @ X + penalty, X.T @ y)
+
+
+@mistake("fit_ridge", see="book/coefficients.html#rescaling-and-ridge")
+def ridge_on_standardised_features(features, y, penalty):
+    """You standardised the features before penalising. That is often wise, but it minimises a different loss: this
+    function should use the units it is given."""
+    return ridge_with_intercept(features, y, penalty * features.var(axis=0))
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def centred_in_place(features, y, penalty):
+    """Your fit is right, but you changed the caller's data on the way. An operator such as `-=` alters the array that
+    was passed in."""
+    w = ridge_with_intercept(features, y, penalty)
+    features -= features.mean(axis=0)
+    return w
