@@ -31,7 +31,7 @@ y = X @ np.arange(8) + rng.normal(size=2000)
 best = np.linalg.lstsq(X, y)[0]"""
 
 # The work lies in given cells, so a wrong or blank answer does not make a submission cheap.
-BOOTSTRAP = """draws = np.array([np.linalg.lstsq(X[rows], y[rows])[0] for rows in rng.integers(2000, size=(300, 2000))])
+BOOTSTRAP = """draws = np.array([np.linalg.lstsq(X[rows], y[rows])[0] for rows in rng.integers(2000, size=(400, 2000))])
 plt.hist(draws[:, 1], bins=25)
 plt.xlabel("Slope")
 plt.show()"""
@@ -42,7 +42,7 @@ plt.ylabel("Residual")
 plt.show()"""
 
 DESCENT = """A, b, v = rng.normal(size=(1500, 400)), rng.normal(size=1500), np.zeros(400)
-for step in range(5000):
+for step in range(6500):
     v -= 0.1 * A.T @ (A @ v - b) / len(b)
 print(np.mean((A @ v - b) ** 2))"""
 
@@ -52,7 +52,7 @@ COLLATZ = """def steps(n):
         n, count = 3 * n + 1 if n % 2 else n // 2, count + 1
     return count
 
-print(max(range(1, 25_000), key=steps))"""
+print(max(range(1, 50_000), key=steps))"""
 
 
 def _regression(first: str, last: str) -> tuple[Exercise, ...]:
