@@ -1,0 +1,1 @@
+"""The Gradescope autograder: `bundle` writes the zip, and the rest runs in Gradescope's container."""

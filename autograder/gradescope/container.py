@@ -1,0 +1,82 @@
+"""What the two scripts run, in the folder that holds source/, submission/ and results/."""
+
+import json
+import os
+import pickle
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..assignment import Assignment
+from ..collect.files import Submission, read_submission
+from ..errors import LensesError
+from ..judge.grader import Task
+from ..judge.worker import grade_job, grader_for
+from ..limits import Limits
+from ..run.template import Conditions
+from ..sandbox.policy import Policy
+from .results import not_graded, results
+
+PRIVATE = ("source", "submission", "results")
+OPEN_LIBRARIES = "import os, numpy\nopen(os.__file__).close()\nopen(numpy.__file__).close()"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that the container knows of the course."""
+
+    assignment: Assignment
+    seed: str
+    limits: Limits
+    solution: Submission
+    book: str  # empty where the book is not published
+    visibility: str
+
+
+def close_off(contents: Contents) -> Task:
+    """Shut other users out of the private folders, and return a task that runs notebooks as such users."""
+    private = [Path(name).resolve() for name in PRIVATE if Path(name).exists()]
+    for folder in private:
+        folder.chmod(0o700)
+    # Only root can become another user. Anyone else needs the whole sandbox.
+    policy = Policy("other user" if os.geteuid() == 0 else "required", secret=tuple(map(str, private)))
+    return Task(contents.assignment, contents.seed, Conditions(policy, contents.limits, contents.assignment.imports))
+
+
+def try_solution(contents: Contents) -> None:
+    """Fail the build, which the instructor sees, if right answers would lose points here."""
+    task = close_off(contents)
+    with grader_for(task).session({}) as session:
+        if error := session.run_cell(OPEN_LIBRARIES).error:
+            raise LensesError(f"Student code cannot read Python's own files: {error}")
+    result = grade_job(task, "solution", contents.solution).result
+    if result.score != result.max_score:
+        reasons = [f"{item.id}: {item.message}" for item in result.questions if item.outcome != "passed"]
+        lines = ["The solution does not get full marks here.", *(note.text for note in result.notes), *reasons]
+        raise LensesError("\n  ".join(lines))
+    print(f"The solution gets all {result.max_score:g} automatic points.")
+
+
+def grade(contents: Contents) -> None:
+    try:
+        task = close_off(contents)
+        result = grade_job(task, "student", read_submission(Path("submission"), contents.limits)).result
+        report = results(result, contents.assignment, contents.book, contents.visibility)
+    except (LensesError, OSError) as error:
+        print(error, file=sys.stderr)  # only staff see this
+        report = not_graded("The grader could not run.")
+    partial = Path("results/partial.json")
+    partial.write_text(json.dumps(report, indent=1))
+    partial.replace("results/results.json")
+
+
+def main(step: str) -> None:
+    contents = pickle.loads(Path("source/contents.pickle").read_bytes())  # the instructor's own file
+    try:
+        {"try": try_solution, "grade": grade}[step](contents)
+    except LensesError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
