@@ -1,0 +1,131 @@
+"""What the built site holds, what it must not hold, and where its links lead."""
+
+import ast
+import functools
+import re
+import zipfile
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+
+pytestmark = pytest.mark.xdist_group("book")
+
+ROOT = Path(__file__).parents[2]
+
+
+@functools.cache
+def parsed(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+@functools.cache
+def resolves(page, link):
+    parts = urlsplit(link)
+    target = (page.parent / unquote(parts.path)).resolve() if parts.path else page
+    return target.is_file() and (not parts.fragment or parsed(target).find(id=parts.fragment) is not None)
+
+
+def unzipped(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def squeezed(text):
+    return re.sub(r"\s+", "", text)
+
+
+def test_links_within_the_site_resolve(site, url):
+    links = {tag["href"] for tag in parsed(site / url).select("a[href]") if not urlsplit(tag["href"]).scheme}
+    assert links
+    assert [link for link in links if not resolves(site / url, link)] == []
+
+
+def test_hints_and_handouts_link_to_sections_that_exist(site, assignment):
+    files = [*ROOT.glob(f"solutions/{assignment}/*.py"), *ROOT.glob(f"exercises/{assignment}/**/*.[ij][ps][yo]n*")]
+    links = {link for path in files for link in re.findall(r"book/[\w/-]+\.html(?:#[\w-]+)?", path.read_text("utf-8"))}
+    assert links
+    assert [link for link in links if not resolves(site / "index.html", link)] == []
+
+
+def test_chapter_has_figures_a_summary_and_folded_answers(site, chapter):
+    article = parsed(site / "book" / f"{chapter}.html").article
+    assert article.select_one("#summary")
+    assert len(article.select("#quick-questions details")) >= 3
+    assert article.select_one(f'a[download][href="{chapter}.ipynb"]')
+    pictures = article.select(".lens-figure [role=img]")
+    assert pictures
+    assert all(len(picture["aria-label"]) > 30 for picture in pictures)
+
+
+def test_chapter_download_is_plain_markdown_and_runs_alone(site, address, run_download, chapter):
+    notebook, _ = run_download(chapter)
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    assert re.findall(r"(?m):::.*|^:\w+:.*|^\(\S+\)=|\{\{ .*|\{\w+\}`.*|```\{.*|\]\((?!http).*", prose) == []
+    links = re.findall(rf"\]\({re.escape(address)}(.*?)\)", prose)
+    assert [link for link in links if not resolves(site / "index.html", link)] == []
+    shown = "".join(
+        out.get("data", {}).get("text/html", "") for cell in notebook.cells for out in cell.get("outputs", [])
+    )
+    assert shown.count("<figure") == len(parsed(site / "book" / f"{chapter}.html").select(".lens-figure"))
+
+
+def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, address, assignment):
+    boxes = [link["href"] for page in site.glob("book/*.html") for link in parsed(page).select(".assignment a")]
+    assert f"assignments/{assignment}.html" in boxes
+    page = site / "book" / "assignments" / f"{assignment}.html"
+    (offer,) = parsed(page).select("a[download]")
+    files = unzipped(page.parent / offer["href"])
+    handout = ROOT / "exercises" / assignment
+    expected = [
+        path
+        for path in handout.rglob("*.*")
+        if "__pycache__" not in path.parts and "/." not in str(path.relative_to(ROOT))
+    ]
+    assert files.keys() == {path.relative_to(handout).as_posix() for path in expected}
+    assert address in files[f"{assignment}.ipynb"]
+    assert not any("_build/html" in text for text in files.values())
+
+
+@pytest.fixture(scope="module")
+def published(site):
+    """All the text that a visitor can get at, without its white space."""
+    texts = []
+    for path in site.rglob("*.*"):
+        if path.suffix == ".html":
+            texts.append(parsed(path).get_text())
+        elif path.suffix == ".zip":
+            texts += unzipped(path).values()
+        elif path.is_file() and "_static" not in path.parts:
+            texts.append(path.read_text("utf-8", errors="replace"))
+    notebooks = [nbformat.reads(text, as_version=4) for text in texts if '"nbformat":' in text]
+    return squeezed("".join([*texts, *(cell.source for notebook in notebooks for cell in notebook.cells)]))
+
+
+def test_site_holds_no_solution_and_no_hidden_check(published, assignment):
+    folder = ROOT / "solutions" / assignment
+    secrets = []
+    for cell in nbformat.read(folder / f"{assignment}.ipynb", as_version=4).cells:
+        if not cell.metadata.get("nbgrader", {}).get("solution"):
+            continue
+        if cell.cell_type == "markdown":
+            secrets.append(max(cell.source.splitlines(), key=len))
+        else:
+            # With the end of its docstring, since a one-line answer may well be a line that a chapter teaches.
+            for lead, body in re.findall(r"(?s)(.{0,30})### BEGIN SOLUTION(.*?)### END SOLUTION", cell.source):
+                secrets.append(lead + body)
+                assert squeezed(lead) in published, "the stub is published, so this search can find things"
+    for path in folder.glob("*.py"):
+        source = path.read_text("utf-8")
+        for node in ast.parse(source).body:
+            if isinstance(node, ast.FunctionDef) and is_hidden(path, node):
+                secrets.append(ast.get_source_segment(source, node))
+    assert len(secrets) > 10
+    assert [secret for secret in [*secrets, "BEGIN SOLUTION", "HIDDEN TESTS"] if squeezed(secret) in published] == []
+
+
+def is_hidden(path, function):
+    marks = " ".join(map(ast.unparse, function.decorator_list))
+    return path.name == "mistakes.py" or (function.name.startswith("test_") and "visible" not in marks)
