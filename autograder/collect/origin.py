@@ -8,6 +8,7 @@ from pathlib import Path
 from nbgrader.utils import parse_utc
 
 from ..course.settings import Course
+from ..files import write_atomically
 from ..result import Note
 
 TIMESTAMP = "timestamp.txt"
@@ -36,11 +37,7 @@ def origins(course: Course, name: str) -> dict[str, Origin]:
 
 
 def save(course: Course, name: str, student: str, origin: Origin) -> None:
-    path = course.state / "origins" / name / f"{student}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(asdict(origin)))
-    partial.replace(path)
+    write_atomically(course.state / "origins" / name / f"{student}.json", json.dumps(asdict(origin)).encode())
 
 
 def read_stamp(text: str) -> datetime | None:

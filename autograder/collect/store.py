@@ -17,6 +17,7 @@ from .entries import Entry, shortened
 from .origin import STAMP, TIMESTAMP, Origin, origins, read_stamp, save
 
 Files = list[tuple[Upload, Entry]]
+INCOMPLETE = "Later files came damaged, so the earlier ones were graded."
 
 
 class Shelf:
@@ -38,7 +39,7 @@ class Shelf:
         old = self.origins.get(student, Origin())
         if not present:  # deleting the folder starts the student afresh
             old = replace(old, digest="", seen={})
-        new = self._describe(files, old)
+        new = self._describe(student, files, old)
         older = f"these are older. To use them all the same, first delete {self._shown(folder)}"
         listing = _digest([(upload.file, entry.size, entry.modified, entry.version) for upload, entry in files])
         if present and (_is_earlier(new, old, folder) or old.seen.get(listing, old.digest) != old.digest):
@@ -56,29 +57,33 @@ class Shelf:
                 staged.rename(folder)  # last, so that a folder in submitted/ is always whole and described
                 return ""
             shutil.rmtree(staged)
-            if damaged or digest != old.digest:
-                return "these are incomplete: " + " ".join(left_out).removesuffix(".") if damaged else older
+            if damaged:
+                self._record(student, replace(old, notes=(*new.notes, Note(INCOMPLETE, attention=True))), folder)
+                return "these are incomplete: " + " ".join(left_out).removesuffix(".")
+            if digest != old.digest:
+                return older
         if new != old:
             self._record(student, new, folder)
         return ""
 
-    def _describe(self, files: Files, old: Origin) -> Origin:
+    def _describe(self, student: str, files: Files, old: Origin) -> Origin:
         last = files[-1][0]
         main = next((upload for upload, entry in reversed(files) if entry.is_work), last)
         new = replace(
             old,
+            notes=tuple(note for note in old.notes if note.text != INCOMPLETE),
             time=main.time.isoformat() if main.time else "",
             stamp=self.deadlines.lms_time(main.time).strftime(STAMP) if main.time else "",
         )
         if not self.lms:  # a file sent by hand for a student known from the LMS keeps their place in its sheet
-            return replace(new, name=old.name or main.name)
+            return replace(new, name=old.name or ("" if main.name == student else main.name))
         keys, late = main.keys or (main.lms_id,), main.late
         new = replace(new, name=main.name, lms=self.lms, lms_id=main.lms_id, keys=keys, prefix=main.prefix, late=late)
         return replace(new, rank=_rank(last))
 
     def _record(self, student: str, origin: Origin, folder: Path) -> None:
         if origin.stamp:
-            partial = folder.with_name(f".{folder.name}.{TIMESTAMP}")
+            partial = folder.with_name(f".{folder.name}.{TIMESTAMP}")  # outside, or a kill would leave it as work
             partial.write_text(origin.stamp)
             partial.replace(folder / TIMESTAMP)
         save(self.course, self.name, student, origin)

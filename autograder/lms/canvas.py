@@ -14,7 +14,7 @@ def uploads(paths: Paths) -> dict[str, Upload]:
     found = {
         path: Upload(
             student=f"{match['name']}_{match['id']}",
-            name=match["name"],
+            name="",  # the download has only the squeezed form that is in the id
             lms_id=match["id"],
             file=match["file"],
             prefix=match["prefix"],

@@ -154,7 +154,7 @@ def test_odd_names_give_safe_and_distinct_ids(course, tmp_path):
     collect(course, "price", write(tmp_path / "in.zip", {f"{name}.ipynb": name for name in names}))
     assert sorted(work for (work,) in held(course).values()) == sorted(names)
     assert all(re.fullmatch(r"\w[\w -]*", student) for student in held(course))
-    assert {origin.name for origin in origins(course, "price").values()} == set(names)
+    assert {origin.name or student for student, origin in origins(course, "price").items()} == set(names)
 
 
 def test_nothing_is_written_outside_a_students_folder(course, tmp_path):
@@ -176,9 +176,9 @@ def test_a_damaged_download_replaces_nothing_and_a_whole_one_mends_it(course, tm
     write(tmp_path, {"damaged.zip": whole[:50] + b"\0\0" + whole[52:], "whole.zip": whole})
     collect(course, "price", write(tmp_path / "old.zip", {"a_1_2_price.ipynb": "old"}))
     assert "incomplete" in collect(course, "price", tmp_path / "damaged.zip")[0]
-    assert held(course) == {"a_1": ["old"]}
+    assert held(course) == {"a_1": ["old"]} and origins(course, "price")["a_1"].notes[0].attention
     collect(course, "price", tmp_path / "whole.zip")
-    assert held(course) == {"a_1": ["new" * 50]}
+    assert held(course) == {"a_1": ["new" * 50]} and not any(n.attention for n in origins(course, "price")["a_1"].notes)
 
 
 def test_stopping_at_any_step_loses_nothing(course, tmp_path, monkeypatch):

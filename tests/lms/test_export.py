@@ -179,6 +179,7 @@ def test_a_time_zone_set_after_collection_is_honoured(configure, tmp_path):
     assert plain(configure(**POLICY, lms_timezone="UTC"), students)[0][0]["score"] == "6"
 
 
+@pytest.mark.filterwarnings("ignore:Object of type <SubmittedAssignment>")  # from nbgrader's add_submission
 def test_a_due_date_and_an_extension_in_nbgraders_gradebook_are_honoured(configure):
     course = configure(percent_per_day=10)
     with Gradebook(course.directory.db_url) as gradebook:
