@@ -1,6 +1,6 @@
 """An assignment as plain data, which is all that a worker needs to grade it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from .checks.recognise import Likeness
@@ -44,6 +44,10 @@ class Notebook:
     def with_role(self, *roles: Role) -> list[Cell]:
         return [cell for cell in self.cells if cell.role in roles]
 
+    def solved(self) -> tuple[Cell, ...]:
+        """The cells of the reference solution."""
+        return tuple(replace(cell, text=cell.solution) for cell in self.cells)
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -54,15 +58,21 @@ class Variant:
     likeness: Likeness
     judged_on: tuple[str, ...]
 
+    @property
+    def function(self) -> str:
+        """Its name in a sandbox. The space keeps it apart from any name in a notebook."""
+        return f"{self.question} {self.mistake.name}"
+
 
 @dataclass(frozen=True)
 class Variants:
     code: str = ""  # the file, without its markers
     items: tuple[Variant, ...] = ()
 
-    def definitions(self, names: dict[str, str]) -> str:
-        """A cell that defines each key of `names` as the variant named by its value, and nothing else."""
-        lines = [f"globals()[{name!r}] = _variants[{variant!r}]" for name, variant in names.items()]
+    @property
+    def cell(self) -> str:
+        """Code that defines each variant under its `function` name, and leaves the notebook's own names alone."""
+        lines = [f"globals()[{item.function!r}] = _variants[{item.mistake.name!r}]" for item in self.items]
         return "\n".join([f"_variants = {{}}\nexec({self.code!r}, _variants)", *lines])
 
 

@@ -67,7 +67,7 @@ class Batch:
                 yield self.publish(standing)
                 continue
             running[pool.executor.submit(grade_job, self.task, student, submission)] = ticket
-            if len(running) > 2 * pool.workers:  # enough to keep them busy; more would only fill the memory
+            if len(running) > 2 * pool.workers():  # enough to keep them busy; more would only fill the memory
                 yield from finish_some()
         while running:
             yield from finish_some()

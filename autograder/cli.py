@@ -60,7 +60,7 @@ def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None
     """Test an assignment's checks and regenerate its handout."""
     from .author.release import release
     from .course.settings import Course
-    from .course.task import load_task
+    from .task import load_task
 
     course = Course.open(Path.cwd())
     for each in [name] if name else course.assignments() or [""]:

@@ -9,7 +9,6 @@ from rich.progress import track
 from .batch import Batch
 from .collect.download import collect
 from .course.settings import Course
-from .course.task import load_task
 from .errors import LensesError
 from .pool import Pool
 from .record.gradebook import open_gradebook
@@ -17,6 +16,7 @@ from .report import terminal
 from .report.class_report import write_class_report
 from .report.tally import Tally
 from .result import Standing
+from .task import load_task
 
 
 def grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: bool, force: bool, trust: bool) -> None:

@@ -14,13 +14,13 @@ from .author.handout import add_selfcheck
 from .batch import Batch
 from .course.load import PRIVATE_FILES, load_assignment
 from .course.settings import Course
-from .course.task import load_task
 from .errors import LensesError
 from .judge.worker import grade_job, grader_for
 from .record.autograded import for_students
 from .record.gradebook import open_gradebook
 from .record.schema import RESULTS
 from .result import Result
+from .task import load_task
 
 NBGRADER_IGNORES = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -15,17 +15,17 @@ from .errors import LensesError
 
 class Pool(NamedTuple):
     executor: Executor
-    workers: int
+    workers: Callable[[], int]  # a cluster may grow
 
 
 @contextmanager
 def local_pool(workers: int | None) -> Iterator[Pool]:
-    workers = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
+    count = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    executor = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_start_worker)
     # One worker warms up while the coordinator imports nbgrader. The others start only if there is work for them.
     executor.submit(int)
     try:
-        yield Pool(executor, workers)
+        yield Pool(executor, lambda: count)
     except BrokenProcessPool as error:
         raise LensesError("A worker process was killed. Results so far are saved: run the command again.") from error
     finally:
@@ -57,6 +57,6 @@ def dask_pool(address: str) -> Iterator[Pool]:
         raise LensesError(f"No Dask scheduler with a worker answers at {address}: {error}") from error
     with client:
         try:
-            yield Pool(client.get_executor(pure=False), sum(client.nthreads().values()))
+            yield Pool(client.get_executor(pure=False), lambda: sum(client.nthreads().values()))
         except KilledWorker as error:
             raise LensesError("Dask workers keep dying. Results so far are saved: run the command again.") from error

@@ -1,6 +1,6 @@
 """The one result type, from which the JSON, gradebook, feedback, report and Gradescope output are all made."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -65,7 +65,7 @@ class Result:
                     "max_score": question.max_score,
                     "outcome": question.outcome,
                     "mistake": question.mistake and question.mistake.name,
-                    "message": " ".join(filter(None, [question.message, question.mistake and question.mistake.hint])),
+                    "message": question.message + (f" {question.mistake.hint}" if question.mistake else ""),
                 }
                 for question in self.questions
             ],
@@ -78,10 +78,10 @@ class Result:
         def question(fields: dict[str, Any]) -> Question:
             mistake = fields["mistake"] and Mistake(**fields["mistake"])
             checks = tuple(CheckResult(**check) for check in fields["checks"])
-            return Question(**fields | {"mistake": mistake, "checks": checks})
+            return replace(Question(**fields), mistake=mistake, checks=checks)
 
         questions = tuple(map(question, data["questions"]))
-        return cls(**data | {"questions": questions, "notes": tuple(Note(**note) for note in data["notes"])})
+        return replace(cls(**data), questions=questions, notes=tuple(Note(**note) for note in data["notes"]))
 
 
 @dataclass(frozen=True)

@@ -66,3 +66,22 @@ def mark(root, student, score, comment=None, question="why", assignment="travel"
         if comment:
             gradebook.find_comment(question, assignment, assignment, student).manual_comment = comment
         gradebook.db.commit()
+
+
+def new_cell(source, kind="code"):
+    cell = {"cell_type": kind, "metadata": {}, "source": source}
+    return cell | {"outputs": [], "execution_count": None} if kind == "code" else cell
+
+
+def scores(record):
+    return {question["id"]: question["score"] for question in record["questions"]}
+
+
+def processes_of(marker):
+    """The live processes that were started with this folder as TMPDIR, sandboxes and their children included."""
+    import psutil
+
+    found = psutil.process_iter(["environ", "status"])
+    return [
+        p for p in found if str(marker) in (p.info["environ"] or {}).get("TMPDIR", "") and p.info["status"] != "zombie"
+    ]

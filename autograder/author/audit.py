@@ -3,16 +3,15 @@
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from ..assignment import Notebook, Variant
+from ..assignment import Notebook
 from ..checks.suite import BrokenChecksError
 from ..checks.verdict import Verdict
 from ..course.load import EQUIVALENT_MUTANTS
-from ..judge.grader import Grader, run_cells
+from ..judge.grader import Grader
 from ..judge.questions import score_checks
-from ..judge.reference import LiveExaminer
+from ..judge.reference import LiveExaminer, start_reference
 from ..plain.calls import Caller, Reply
 from ..plain.values import Opaque
 from ..repair.code import statements
@@ -95,8 +94,8 @@ class Audit:
         for notebook in self.assignment.notebooks:
             if notebook.with_role("check"):
                 with self.grader.session({}) as session:
-                    session.seconds_left = float("inf")
-                    run_cells(session, tuple(replace(cell, text=cell.solution) for cell in notebook.cells), False)
+                    start_reference(session, self.assignment, notebook)
+                    session.run_cell(self.assignment.right_answers.cell, keep_output=False)
                     yield from self._notebook(notebook, session)
         for label in sorted(self.equivalent - self.spared):
             yield f"{EQUIVALENT_MUTANTS} lists a mutant that does not exist or that loses points: {label}"
@@ -113,16 +112,11 @@ class Audit:
         live = self._examiner(notebook, self.seeds[0])
         for variant in self.assignment.mistakes.items:
             if variant.question in questions:
-                with _answering(session, variant.question, self._code(variant)):
+                with _answering(session, variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
                     scored = score_checks(notebook.name, notebook.with_role("check"), [], session, live)
                 for other in (other for other in scored if other.id != variant.question and other.outcome != "passed"):
                     yield f"The mistake {variant.mistake.name} also costs points on {other.id}."
         yield from self._mutants(notebook, questions, session, live)
-
-    def _code(self, variant: Variant) -> str:
-        mistakes = self.assignment.mistakes
-        file = mistakes if variant in mistakes.items else self.assignment.right_answers
-        return file.definitions({variant.question: variant.mistake.name})
 
     def _variants(self, questions: list[str], session: Session, examiner: LiveExaminer, where: str) -> Iterator[str]:
         for question in questions:
@@ -131,8 +125,7 @@ class Audit:
                     yield f"The reference fails {check.name} {where}: {result.reason}"
         for variant in [*self.assignment.right_answers.items, *self.assignment.mistakes.items]:
             if variant.question in questions:
-                with _answering(session, variant.question, self._code(variant)):
-                    verdict = examiner.assess(variant.question, session.call)
+                verdict = examiner.assess(variant.question, _calling(session, variant.function))
                 name = variant.mistake.name
                 if variant not in self.assignment.mistakes.items:
                     if verdict.outcome != "passed":
@@ -184,6 +177,10 @@ def _answering(session: Session, question: str, code: str) -> Iterator[None]:
     session.run_cell(f"_kept = {question}\n{code}", keep_output=False)
     yield
     session.run_cell(f"{question} = _kept", keep_output=False)
+
+
+def _calling(session: Session, function: str) -> Caller:
+    return lambda call: session.call(call._replace(function=function))
 
 
 def _always(reply: Reply) -> Caller:

@@ -22,7 +22,7 @@ __all__ = ["answered", "check", "summary"]
 
 def visible_examiners(grader: Grader) -> dict[str, LiveExaminer]:
     """For each question, an examiner that judges as its self-check will."""
-    examiners = {}
+    examiners: dict[str, LiveExaminer] = {}
     for notebook in grader.assignment.notebooks:
         if asked := notebook.with_role("check"):
             live = LiveExaminer(grader.suite, PUBLIC_SEED, grader.examiner(notebook).session, grader.assignment, True)

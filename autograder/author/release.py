@@ -43,7 +43,7 @@ def _generate(course: Course, grader: Grader, scratch: Path) -> Path:
     config.CourseDirectory.ignore = [*course.directory.ignore, *(PRIVATE_FILES if grader.assignment.checks else [])]
     # The gradebook is brought up to date when grading, where marks that were already given can be kept.
     config.GenerateAssignment.update(no_database=True, post_convert_hook=None)
-    config.SaveCells.enabled = config.InstantiateTests.enabled = False
+    config.SaveCells.enabled = False
     directory = CourseDirectory(config=config)
     try:
         GenerateAssignment(directory, config=config, log=logging.getLogger(__name__)).start()

@@ -12,7 +12,7 @@ from .proxy import Proxy, log_of
 RESULT = "The result"
 
 
-class Mismatch(AssertionError):  # noqa: N818
+class Mismatch(AssertionError):
     """The message is always shown. The detail gives expected values away, so only the self-check shows it."""
 
     def __init__(self, message: str, detail: str = "") -> None:
@@ -104,11 +104,11 @@ def _expect_numbers(got: Any, want: Any, wanted: NDArray[Any], rtol: float, atol
     if not wrong.any():
         return
     if wanted.ndim == 0:
-        shown = [value if isinstance(value, bool) else f"{value:.8g}" for value in (got, want)]
+        shown = [value if isinstance(value, bool) else f"{float(np.real(value)):.8g}" for value in (got, want)]
         raise Mismatch(f"{what} has the wrong value.", f"Got {shown[0]}, expected {shown[1]}.")
     first = tuple(int(index) for index in np.argwhere(wrong)[0])
     raise Mismatch(
-        f"{what} has the right shape, but {wrong.sum()} of its {wrong.size} values {'is' if wrong.sum() == 1 else 'are'} wrong.",
+        f"{what} has the right shape, but is wrong in {wrong.sum()} of its {wrong.size} places.",
         f"At {list(first)}: got {array[first]:.8g}, expected {wanted[first]:.8g}.",
     )
 

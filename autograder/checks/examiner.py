@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ..plain.calls import STOPPED, TIMEOUT, UNDEFINED, Caller, Error
+from ..plain.calls import TIMEOUT, UNDEFINED, Caller, Error
 from .compare import Mismatch
 from .proxy import CallError, Proxy
 from .recognise import Key, recognise
@@ -75,7 +75,7 @@ class Examiner(ABC):
             if error.function not in (question, ""):
                 return "unanswered", f"It calls `{error.function}`, which is not answered yet."
             return "unanswered", f"`{question}` is not answered: it still raises NotImplementedError."
-        if error.kind in (TIMEOUT, STOPPED):
+        if error.stopped:
             return "timeout" if error.kind == TIMEOUT else "failed", error.message
         if not self.reveal:  # a message could otherwise carry graded inputs out to the student
             error = error._replace(message=DECIMAL_NUMBER.sub("…", error.message[:200]))

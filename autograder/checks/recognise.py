@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..plain.calls import STOPPED, TIMEOUT, Call, Caller, Reply
+from ..plain.calls import Call, Caller, Reply
 from ..plain.values import Plot
 from ..plain.wire import encode
 from .compare import Mismatch, is_close, numbers
@@ -41,7 +41,7 @@ def recognise(key: Key, student: Caller) -> Mistake | None:
     for index, probe in enumerate(key.probes):
         if any(index in candidate.replies for candidate in candidates):
             reply = student(probe)
-            if reply.error and reply.error.kind in (TIMEOUT, STOPPED):
+            if reply.error and reply.error.stopped:
                 return None
             if not _same(reply, key.right[index], Likeness(1e-9)):
                 wrong.add(index)

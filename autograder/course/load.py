@@ -20,7 +20,6 @@ from .settings import Course
 from .variants import read_variants
 
 CHECK_CALL = re.compile(r"""check\(["'](\w+)["']\)""")
-AUTOTEST = re.compile(r"^\s*###\s*(HASHED\s+)?AUTOTEST", re.MULTILINE)
 MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS = "mistakes.py", "right_answers.py", "equivalent_mutants.txt"
 PRIVATE_FILES = ["test_*.py", MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
 
@@ -55,12 +54,14 @@ def _load_notebook(course: Course, path: Path, has_checks: bool) -> Notebook:
     def after(notebook: Any, *kinds: Any) -> Any:
         notebook = copy.deepcopy(notebook)
         for kind in kinds:
-            notebook, _ = kind(config=course.config).preprocess(notebook, {"nbgrader": {}})
+            notebook, _ = kind(config=course.config).preprocess(notebook, {"metadata": {"path": str(path.parent)}})
         return notebook
 
     try:
         with contextlib.chdir(course.root):  # headers and footers are named from there
-            source = after(nbformat.read(path, as_version=4), steps.IncludeHeaderFooter, steps.LockCells)
+            source = after(
+                nbformat.read(path, as_version=4), steps.IncludeHeaderFooter, steps.InstantiateTests, steps.LockCells
+            )
         kernelspec = dict(source.metadata.get("kernelspec", {}))
         language = kernelspec.get("language") or source.metadata.get("language_info", {}).get("name", "python")
         if language.lower() != "python":
@@ -80,11 +81,6 @@ def _load_notebook(course: Course, path: Path, has_checks: bool) -> Notebook:
 def _cell(source: Any, graded: Any, handout: Any, has_checks: bool) -> Cell:
     metadata = dict(graded.metadata.get("nbgrader", {}))
     role = _role(graded, has_checks)
-    if AUTOTEST.search(graded.source):
-        raise LensesError(
-            f"The cell {metadata.get('grade_id')} uses AUTOTEST, which `lenses` cannot expand. "
-            "Write its asserts out, or use `nbgrader autograde`."
-        )
     return Cell(
         role=role,
         kind="code" if graded.cell_type == "code" else "markdown",

@@ -1,7 +1,7 @@
 """A course's folders and settings, read from nbgrader_config.py."""
 
 import secrets
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,7 +32,7 @@ class Lenses:
 class Course:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.directory = CourseDirectory(config=config)
+        self.directory: Any = CourseDirectory(config=config)
         self.root = Path(self.directory.root).resolve()
         self.settings = self.section(Lenses)
         self.limits = self._limits()
@@ -69,8 +69,7 @@ class Course:
         timeout = self.config.Execute.get("timeout") or self.config.ExecutePreprocessor.get("timeout")
         if timeout and "cell_seconds" not in self.config.Limits:
             seconds = timeout if timeout > 0 else limits.submission_seconds
-            longer = {"cell_seconds": seconds, "submission_seconds": max(limits.submission_seconds, 3 * seconds)}
-            return Limits(**vars(limits) | longer)
+            return replace(limits, cell_seconds=seconds, submission_seconds=max(limits.submission_seconds, 3 * seconds))
         return limits
 
     def _folder(self, step: str, student: str, name: str) -> Path:

@@ -12,14 +12,16 @@ from ..assignment import Assignment, Cell, Notebook
 from ..checks.suite import BrokenChecksError, Suite
 from ..collect.files import Submission
 from ..errors import UngradableError
-from ..plain.calls import STOPPED, TIMEOUT
+from ..plain.calls import Error
 from ..repair.choose import Candidate, choose_notebooks
 from ..repair.rebuild import rebuild
 from ..result import Note, Question, Result
 from ..run.session import Session
 from ..run.template import Conditions, Template
 from .answers import digest_answers
-from .questions import RanCell, describe_trouble, score_asserts, score_checks
+from .asserts import score_asserts
+from .cells import RanCell, remarks_on, run_cells
+from .questions import score_checks
 from .reference import LiveExaminer, start_reference
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif")
@@ -55,6 +57,7 @@ class Grader:
     def __init__(self, task: Task, template: Template) -> None:
         self.task, self.assignment, self.template = task, task.assignment, template
         self._examiners: dict[str, LiveExaminer] = {}
+        self._errors: dict[str, dict[str, Error | None]] = {}
         self._open = ExitStack()
 
     def grade(self, student: str, submission: Submission) -> Graded:
@@ -62,26 +65,22 @@ class Grader:
             choice = choose_notebooks(self.assignment, submission.files, submission.refused)
         except UngradableError as error:
             return ungraded(student, self.assignment, str(error))
-        questions, notes, answers, notebooks = [], list(choice.notes), {}, {}
+        questions: list[Question] = []
+        notes, answers, notebooks = list(choice.notes), dict[str, str](), {}
         for notebook in self.assignment.notebooks:
             if found := choice.found.get(notebook.name):
                 ran, scored, remarks = self._grade_notebook(notebook, found, submission.files)
+                prefix = f"{notebook.name}.ipynb: " * (len(self.assignment.notebooks) > 1)
+                notes += [replace(note, text=prefix + note.text) for note in remarks]
             else:
-                ran, scored, remarks = (
-                    [RanCell(cell) for cell in notebook.cells],
-                    _absent(notebook, choice.unreadable),
-                    [],
-                )
-            prefix = f"{notebook.name}.ipynb: " * (len(self.assignment.notebooks) > 1)
-            notes += [replace(note, text=prefix + note.text) for note in remarks]
+                ran, scored = [RanCell(cell) for cell in notebook.cells], _absent(notebook, choice.unreadable)
             questions += scored
             answers |= digest_answers(notebook.name, [item.cell for item in ran])
             notebooks[notebook.name] = ran
         result = Result(student, self.assignment.max_score, tuple(questions), tuple(notes), True, answers)
         beside = files_beside(next(iter(choice.found.values())).path, submission.files)
-        return Graded(
-            result, notebooks, {name: data for name, data in beside.items() if name.lower().endswith(PICTURES)}
-        )
+        pictures = {name: data for name, data in beside.items() if name.lower().endswith(PICTURES)}
+        return Graded(result, notebooks, pictures)
 
     def _grade_notebook(
         self, notebook: Notebook, found: Candidate, files: Mapping[str, bytes]
@@ -89,27 +88,23 @@ class Grader:
         rebuilt = rebuild(notebook, found.cells)
         with self.session(files_beside(found.path, files)) as session:
             ran = run_cells(session, rebuilt.cells)
-            scored = [score_asserts(notebook.name, item) for item in ran if item.cell.role == "asserts"]
+            scored = [
+                score_asserts(notebook.name, item, lambda: self._reference_errors(notebook))
+                for item in ran
+                if item.cell.role == "asserts"
+            ]
             if asked := notebook.with_role("check"):
                 scored += self._score_checks(notebook, asked, ran, session)
-            out_of_time = session.seconds_left <= 0
         order = [cell.id for cell in notebook.cells]
         scored.sort(key=lambda question: order.index(question.id))
-        stopped = [item for item in ran if item.run.error and item.run.error.kind in (TIMEOUT, STOPPED)]
-        notes = [*rebuilt.notes, *(Note(describe_trouble(item)) for item in stopped[:5])]
-        if any(output.kind == "cut" for item in ran for output in item.run.outputs):
-            notes.append(Note("Very long output was cut short."))
-        if rebuilt.reordered:
-            lost_points = any(question.outcome != "passed" for question in scored)
-            notes.append(Note("The cells were not in the handout's order.", attention=lost_points))
-        if out_of_time:
-            notes.append(Note("The notebook used up all its time, so not everything was run.", attention=True))
-        notes += [
-            Note(f"{question.id} has no score. {question.message}", attention=True)
-            for question in scored
-            if question.outcome == "grader_error"
-        ]
-        return ran, scored, notes
+        return ran, scored, [*rebuilt.notes, *remarks_on(ran, scored, rebuilt.reordered, session.seconds_left <= 0)]
+
+    def _reference_errors(self, notebook: Notebook) -> dict[str, Error | None]:
+        if notebook.name not in self._errors:
+            with self.session({}) as session:
+                ran = run_cells(session, notebook.solved(), keep_output=False)
+            self._errors[notebook.name] = {item.cell.id: item.run.error for item in ran}
+        return self._errors[notebook.name]
 
     def _score_checks(
         self, notebook: Notebook, asked: list[Cell], ran: list[RanCell], session: Session
@@ -147,20 +142,6 @@ class Grader:
 
     def close(self) -> None:
         self._open.close()
-
-
-def run_cells(session: Session, cells: tuple[Cell, ...], keep_output: bool = True) -> list[RanCell]:
-    # Each assert cell is a question, so where there are any, nothing is cut short for an earlier cell's time-out.
-    patient = any(cell.role == "asserts" for cell in cells)
-    ran, number = [], 0
-    for cell in cells:
-        if cell.kind != "code" or cell.role == "check":
-            ran.append(RanCell(cell))
-        else:
-            number += 1
-            run = session.run_cell(cell.text, cell.role != "asserts", keep_output, patient)
-            ran.append(RanCell(cell, run, number))
-    return ran
 
 
 def files_beside(notebook: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -10,16 +10,12 @@ from ..checks.suite import Check, Suite
 from ..checks.verdict import CheckResult
 from ..plain.calls import Call, Caller, Reply
 from ..run.session import Session
-
-VARIANT = "variant "  # a prefix that no name in a notebook can have
+from .cells import run_cells
 
 
 def start_reference(session: Session, assignment: Assignment, notebook: Notebook) -> None:
-    for cell in notebook.cells:
-        if cell.kind == "code" and cell.role not in ("check", "asserts"):
-            session.run_cell(cell.solution, keep_output=False)
-    names = [variant.mistake.name for variant in assignment.mistakes.items]
-    session.run_cell(assignment.mistakes.definitions({VARIANT + name: name for name in names}), keep_output=False)
+    run_cells(session, notebook.solved(), keep_output=False)
+    session.run_cell(assignment.mistakes.cell, keep_output=False)
     session.seconds_left = float("inf")  # it serves a whole class
 
 
@@ -66,7 +62,7 @@ class LiveExaminer(Examiner):
         for variant in self.mistakes:
             if variant.question == question:
                 replies = {
-                    index: self.session.call(call._replace(function=VARIANT + variant.mistake.name))
+                    index: self.session.call(call._replace(function=variant.function))
                     for index, (name, call, _) in enumerate(calls)
                     if name in variant.judged_on or not variant.judged_on
                 }

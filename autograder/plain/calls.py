@@ -45,8 +45,13 @@ class Error(NamedTuple):
             return cls(*(part[:MESSAGE_CHARS] for part in plain))
         raise WireError("not an error")
 
+    @property
+    def stopped(self) -> bool:
+        """The grader ended it, or the interpreter died."""
+        return self.kind in (TIMEOUT, STOPPED)
+
     def __str__(self) -> str:
-        if self.kind in (UNDEFINED, TIMEOUT, STOPPED):
+        if self.stopped or self.kind == UNDEFINED:
             return self.message
         what = f"{self.kind}: {self.message}" if self.message else self.kind
         return f"{what} (at the line `{self.line}`)" if self.line else what

@@ -27,7 +27,8 @@ class Plot:
     @classmethod
     def of(cls, axes: Any) -> "Plot":
         axes.get_xlim(), axes.get_ylim()  # settles the limits, on which `axline` and `axhline` depend
-        lines, points = [], []
+        lines: list[NDArray[np.float64]] = []
+        points: list[NDArray[np.float64]] = []
         for line in axes.get_lines():
             xy, transform = line.get_xydata(), line.get_transform()
             if transform is not axes.transData:

@@ -8,8 +8,8 @@ from typing import Any
 from ..assignment import Cell, Notebook
 from ..course.settings import Course
 from ..files import write_atomically
+from ..judge.cells import RanCell
 from ..judge.grader import Graded, Task
-from ..judge.questions import RanCell
 from ..result import Question
 
 # Formgrader passes a Markdown cell's HTML and links to the marker's browser. A space makes each of them plain text,

@@ -29,7 +29,8 @@ class Choice:
 def choose_notebooks(assignment: Assignment, files: Mapping[str, bytes], refused: tuple[str, ...]) -> Choice:
     """`files` runs from oldest to newest. Raises UngradableError if none of them is one of the notebooks."""
     candidates: dict[str, list[Candidate]] = {}
-    broken, other = [], []
+    broken: list[str] = []
+    other: list[str] = []
     for path, data in files.items():
         named_as_notebook = ".ipynb" in PurePosixPath(path).name.lower()
         try:
@@ -73,10 +74,12 @@ def _resemblance(notebook: Notebook, candidate: Candidate) -> float:
     own_cells = notebook.with_role("answer", "written", "task", "asserts", "check") or list(notebook.cells)
     boilerplate = lines(["# YOUR CODE HERE\nraise NotImplementedError()\nYOUR ANSWER HERE"])
     questions = lines([cell.handout for cell in own_cells]) - boilerplate
-    text = share(questions or lines([cell.handout for cell in notebook.cells]), lines(texts))
+    whole = share(lines([cell.handout for cell in notebook.cells]), lines(texts))
+    text = max(share(questions, lines(texts)), whole - 0.5) if questions else whole
     ids = share({cell.id for cell in own_cells if cell.id}, {cell.id for cell in candidate.cells})
     named = notebook.name.lower() in candidate.path.lower()
-    return max(text, defined, 0.3 * bool(defined)) + 0.25 * ids + 0.1 * named
+    from_scratch = bool(defined) and not any(cell.id for cell in candidate.cells)
+    return max(text, defined, 0.35 * from_scratch) + 0.25 * ids + 0.1 * named
 
 
 def _newest(notebook: Notebook, candidates: list[Candidate], notes: list[Note]) -> Candidate:

@@ -2,7 +2,6 @@
 
 import base64
 import mimetypes
-import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -72,7 +71,7 @@ def with_pictures(html: Markup, folder: Path) -> Markup:
 
     def embed(found: re.Match[str]) -> str:
         path, kind = (folder / unquote(found[2])).resolve(), mimetypes.guess_type(found[2])[0]
-        if kind in PICTURE_TYPES and path.is_relative_to(folder.resolve()) and os.path.isfile(path):
+        if kind in PICTURE_TYPES and path.is_relative_to(folder.resolve()) and path.is_file():
             return f'{found[1]}data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"'
         return found[0]
 

@@ -58,9 +58,10 @@ class Process:
             while True:
                 match self._channel.receive():
                     case ("ask", question):
-                        asking = time.monotonic()
+                        # The caller pays for the help, and it may be a helper that looped, so it gets the whole limit.
+                        asking, self._looping = time.thread_time(), ()
                         self._channel.send(asked(question))
-                        self.watch.asleep += time.monotonic() - asking  # the caller pays for work done on its behalf
+                        self.watch.asleep += time.thread_time() - asking
                     case ("done", answer):
                         # Look now, or the next cell would be blamed for what this one left behind.
                         if time.monotonic() - self._began[0] > LONG_ENOUGH_TO_DO_HARM:

@@ -8,6 +8,7 @@ import contextlib
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 from ..limits import Limits
@@ -57,7 +58,7 @@ def read_cell_run(plain: object, limits: Limits) -> CellRun:
 
 class Session:
     def __init__(self, template: Template, conditions: Conditions, files: Mapping[str, bytes]) -> None:
-        self._start = lambda: Process(template, conditions, files)
+        self._start = partial(Process, template, conditions, files)
         self._limits = conditions.limits
         self._process: Process | None = None
         self._steps: list[_Step] = []

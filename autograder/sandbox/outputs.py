@@ -76,7 +76,7 @@ class LastValue(DisplayHook):
     shell: Any
 
     def quiet(self) -> bool:
-        return bool(self.semicolon_at_end_of_expression(self.shell.source))  # type: ignore[no-untyped-call]
+        return bool(self.semicolon_at_end_of_expression(self.shell.source))
 
     def write_output_prompt(self) -> None:
         pass

@@ -56,7 +56,6 @@ def _call(shell: Shell, channel: Channel, call: Call, stand_ins: list[str]) -> R
         return ask
 
     shell.outputs.start(keep=False)
-    shell.display_formatter.active_types = ["text/plain"]
     namespace = shell.user_ns
     own = {name: namespace[name] for name in stand_ins if name in namespace}
     namespace.update({name: stand_in(name) for name in stand_ins})

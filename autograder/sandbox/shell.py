@@ -4,11 +4,13 @@ import builtins
 import getpass
 import numbers
 import os
+import pdb
 import subprocess
 import sys
 from typing import Any
 
 import numpy as np
+from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -18,8 +20,13 @@ from .outputs import LastValue, Outputs, Publisher, Stream
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 
 
+def _nothing_typed(*args: object, **kwargs: object) -> str:
+    return ""
+
+
 class Shell(InteractiveShell):
     outputs = Outputs()
+    display_formatter: Any
     source = ""
     trail = -1  # a file to which each statement adds a mark, which outlives a crash
 
@@ -32,20 +39,25 @@ class Shell(InteractiveShell):
 
     def prepare(self) -> None:
         sys.stdout, sys.stderr = Stream("stdout", self.outputs), Stream("stderr", self.outputs)
-        builtins.input = getpass.getpass = lambda *args, **kwargs: ""
+        builtins.input = getpass.getpass = _nothing_typed
+        vars(pdb)["set_trace"] = _nothing_typed
         for name in ("exit", "quit"):
             self.user_ns[name] = sys.exit
         for name in INSTALLERS:
             self.register_magic_function(lambda line: print("Nothing is installed while grading."), "line", name)
         self.enable_matplotlib()
+        self.display_formatter.format = self._format
+
+    def _format(self, value: object, *args: Any, **kwargs: Any) -> Any:
+        """Drawing a figure is slow, so it is done only for those that will be kept."""
+        wanted = ["text/plain", "image/png"] if self.outputs.wants_figures else ["text/plain"]
+        return DisplayFormatter.format(self.display_formatter, value, include=wanted)
 
     def run(self, source: str, keep_output: bool, keep_going: bool, statements: int | None) -> tuple[Any, ...]:
         """Run a cell, or only its first few statements. Returns its outputs, first error and numerical last value."""
         self.source, self.keep_going, self.statements_left = source, keep_going, statements
         self.error: Error | None = None
         self.outputs.start(keep_output)
-        formats = ["text/plain", "image/png"] if self.outputs.wants_figures else ["text/plain"]
-        self.display_formatter.active_types = formats
         result = self.run_cell(source, store_history=True)
         if self.error is None and (missed := result.error_before_exec or result.error_in_exec):
             self.error = Error.of(missed, self.user_ns)
@@ -74,6 +86,9 @@ class Shell(InteractiveShell):
         self.showtraceback()
 
     showindentationerror = showsyntaxerror
+
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {}  # IPython would spend longer colouring a traceback for its history than most notebooks take
 
     def system(self, cmd: str) -> None:
         """`!command`. IPython's own version needs a terminal."""

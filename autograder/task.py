@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ..judge.grader import Task
-from ..run.template import Conditions
-from ..sandbox.policy import Policy
-from .bundled import bundled_course
-from .load import load_assignment
-from .settings import Course
+from .course.bundled import bundled_course
+from .course.load import load_assignment
+from .course.settings import Course
+from .judge.grader import Task
+from .run.template import Conditions
+from .sandbox.policy import Policy
 
 
 def load_task(course: Course, name: str, trust: bool = False, download: Path | None = None) -> Task:

@@ -1,0 +1,55 @@
+"""Running a notebook's cells, and saying what happened to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..assignment import Cell
+from ..result import Note, Question
+from ..run.session import CellRun, Session
+
+
+@dataclass(frozen=True)
+class RanCell:
+    cell: Cell
+    run: CellRun = CellRun()
+    number: int = 0  # counts the code cells, as the feedback shows them
+
+
+def run_cells(session: Session, cells: tuple[Cell, ...], keep_output: bool = True) -> list[RanCell]:
+    # Each assert cell is a question, so where there are any, nothing is cut short for an earlier cell's time-out.
+    patient = any(cell.role == "asserts" for cell in cells)
+    ran, number = [], 0
+    for cell in cells:
+        if cell.kind != "code" or cell.role == "check":
+            ran.append(RanCell(cell))
+        else:
+            number += 1
+            run = session.run_cell(cell.text, cell.role != "asserts", keep_output, patient)
+            ran.append(RanCell(cell, run, number))
+    return ran
+
+
+def name_cell(item: RanCell) -> str:
+    return f"cell [{item.number}]" + (f" ({item.cell.id})" if item.cell.id else "")
+
+
+def describe_trouble(item: RanCell) -> str:
+    error, name = item.run.error, name_cell(item)
+    assert error
+    sentence = error.message.replace("This cell", name) if error.stopped else f"{name} raised {error}."
+    return sentence[0].upper() + sentence[1:]
+
+
+def remarks_on(ran: list[RanCell], scored: list[Question], reordered: bool, out_of_time: bool) -> Iterator[Note]:
+    stopped = [item for item in ran if item.run.error and item.run.error.stopped]
+    yield from (Note(describe_trouble(item)) for item in stopped[:5])
+    if any(output.kind == "cut" for item in ran for output in item.run.outputs):
+        yield Note("Very long output was cut short.")
+    if reordered:
+        lost_points = any(question.outcome != "passed" for question in scored)
+        yield Note("The cells were not in the handout's order.", attention=lost_points)
+    if out_of_time:
+        yield Note("The notebook used up all its time, so not everything was run.", attention=True)
+    for question in scored:
+        if question.outcome == "grader_error":
+            yield Note(f"{question.id} has no score. {question.message}", attention=True)
