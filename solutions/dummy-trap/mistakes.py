@@ -121,6 +121,13 @@ def dummies_transposed(labels, levels, drop_first):
 
 
 @mistake("one_hot", see="book/dummy-trap.html#one-hot", judged_on=["test_one_hot_keeps_every_level"])
+def integer_codes(labels, levels, drop_first):
+    """You numbered the levels. A single column of codes would force them to be ordered and equally spaced, so each
+    level needs a column of its own."""
+    return [levels.index(label) for label in labels]
+
+
+@mistake("one_hot", see="book/dummy-trap.html#one-hot", judged_on=["test_one_hot_keeps_every_level"])
 def intercept_among_the_dummies(labels, levels, drop_first):
     """You added a column of ones. This function returns only the dummies; the caller adds any intercept."""
     return np.column_stack([np.ones(len(labels)), checked_dummies(labels, levels, drop_first)])

@@ -120,8 +120,9 @@ def expect_verdicts(student, rng, identifiable, not_identifiable):
 def test_is_identifiable_on_any_shape(student, rng):
     """Judges tall, square and wide designs."""
     X = independent(rng, rng.integers(6, 10), 4)
+    wide = with_zero_column(X.T)
     yes = [("a tall design with independent columns", X), ("an invertible square design", independent(rng, 3, 3))]
-    no = [("a design with a column of zeros", with_zero_column(X[:, 1:])), ("more columns than rows", X.T)]
+    no = [("a design with a column of zeros", with_zero_column(X[:, 1:])), ("more columns than rows", wide)]
     expect_verdicts(student, rng, yes, no)
 
 
@@ -137,18 +138,19 @@ def test_is_identifiable_in_small_units(student, rng):
 
 
 def shifts(rng, noise):
-    """Start, end and duration. Cancellation makes an exactly zero pivot in X'X vanishingly rare."""
-    start = rng.uniform(100, 300, rng.integers(8, 14))
+    """Pay, start, end and duration. Cancellation makes an exactly zero pivot in X'X rare, so `solve` is fooled."""
+    start = rng.uniform(100, 300, rng.integers(10, 14))
     end = start + rng.uniform(1, 3, len(start))
-    return np.column_stack([start, end, end - start + noise * rng.normal(size=len(start))])
+    duration = end - start + noise * rng.normal(size=len(start))
+    return np.column_stack([rng.uniform(1_000, 2_000, len(start)), start, end, duration])
 
 
 @pytest.mark.visible
 @pytest.mark.question("is_identifiable")
 def test_is_identifiable_despite_rounding(student, rng):
     """Tells dependent columns from columns that are only highly correlated."""
-    yes = [("columns that are highly correlated but independent", shifts(rng, noise=0.3)) for _ in range(2)]
-    no = [("a design in which one column is the difference of two others", shifts(rng, noise=0)) for _ in range(2)]
+    yes = [("columns that are highly correlated but independent", shifts(rng, noise=1)) for _ in range(2)]
+    no = [("a design in which one column is the difference of two others", shifts(rng, noise=0)) for _ in range(5)]
     expect_verdicts(student, rng, yes, no)
 
 
@@ -177,15 +179,10 @@ def expect_null(student, X):
     assert np.abs(X @ (v / np.abs(v).max())).max() < 1e-7 * np.abs(X).max(), "X @ v is not zero for your vector."
 
 
-def two_traps(rng):
-    """Two categories with all their dummies, so the null space has two dimensions."""
-    X = trap(rng, 3)
-    return np.column_stack([np.eye(2)[covering(rng, 2, len(X))], X])
-
-
 def other_dependences(rng):
-    X = independent(rng, rng.integers(7, 12), 4)
-    return [combined(rng, rng.integers(8, 14), 6), X[:, [0, 1, 0, 3]], two_traps(rng), combined(rng, 4, 4)]
+    """The first has two null directions."""
+    repeated = independent(rng, rng.integers(7, 12), 4)[:, [0, 1, 0, 3]]
+    return [with_zero_column(trap(rng, 3)), combined(rng, rng.integers(8, 14), 6), repeated, combined(rng, 4, 4)]
 
 
 @pytest.mark.visible
@@ -205,7 +202,7 @@ def test_null_direction_of_a_combination(student, rng):
 
 @pytest.mark.question("null_direction", weight=2)
 def test_null_direction_of_other_designs(student, rng):
-    """Handles repeated and zero columns, two traps at once, and a square design."""
+    """Handles repeated and zero columns, two null directions, and a square design."""
     for X in [*other_dependences(rng), with_zero_column(independent(rng, 6, 2))]:
         expect_null(student, X)
 
@@ -238,15 +235,16 @@ def test_min_norm_fit_with_an_absent_level(student, reference, rng):
 @pytest.mark.visible
 @pytest.mark.question("min_norm_fit")
 def test_min_norm_fit_in_the_trap(student, reference, rng):
-    """Finds the shortest fit for an intercept with every dummy."""
-    for X in [with_zero_column(trap(rng, 2)), *[trap(rng, levels) for levels in [2, 3, 3, 4, 4, 5]]]:
+    """Finds the shortest fit for an intercept with every dummy, in ordinary and in small units."""
+    traps = [trap(rng, levels) for levels in [2, 3, 3, 4, 4, 5]]
+    for X in [with_zero_column(traps[0]), *traps, 1e-4 * traps[1]]:
         expect_shortest(student, reference, rng, X)
 
 
 @pytest.mark.question("min_norm_fit", weight=3)
 def test_min_norm_fit_on_other_designs(student, reference, rng):
     """Handles other dependent columns, small units and more columns than rows."""
-    designs = [with_zero_column(trap(rng, 4)), *other_dependences(rng), 1e-4 * trap(rng, 3), independent(rng, 6, 3).T]
+    designs = [*other_dependences(rng), trap(rng, 4), 1e-4 * trap(rng, 3), independent(rng, 6, 3).T]
     for X in designs:
         expect_shortest(student, reference, rng, X)
 
@@ -282,7 +280,7 @@ def test_same_predictions_with_a_zero_column(student, rng):
 
 @pytest.mark.question("same_predictions", weight=2)
 def test_same_predictions_on_other_designs(student, rng):
-    """Handles combined and repeated columns, two traps at once, and a square design."""
+    """Handles combined and repeated columns, two null directions, and a square design."""
     for X in other_dependences(rng):
         for w in [rng.uniform(-9, 9, X.shape[1]), shortest_coefficients(rng, X)]:
             expect_rival(student, X, w)

@@ -62,6 +62,24 @@ def matrices_only(features):
 
 
 @mistake("add_intercept", see="book/model.html#intercept-column")
+def vector_has_no_second_axis(features):
+    """You insert along the second axis, which a one-dimensional array does not have. Make it a column first."""
+    return np.insert(features, 0, 1, axis=1)
+
+
+@mistake("add_intercept", see="book/model.html#intercept-column")
+def single_feature_only(features):
+    """You reshape every input into one column, which works for a single feature but not for a matrix of several."""
+    return np.column_stack([np.ones(len(features)), features.ravel()])
+
+
+@mistake("add_intercept", see="book/model.html#intercept-column")
+def ones_for_every_feature(features):
+    """You added a column of ones for every feature, so the intercept is repeated. One column is enough."""
+    return np.column_stack([np.ones_like(features), features])
+
+
+@mistake("add_intercept", see="book/model.html#intercept-column")
 def vector_read_as_a_row(features):
     """You treated a one-dimensional array as one observation of many features. It is many observations of one."""
     return with_ones(np.atleast_2d(features))
@@ -72,6 +90,12 @@ def intercept_added_to_the_design(X, y):
     """You added a column of ones. X is already the whole design: this doubles an intercept that is there, and forces
     one on a fit through the origin."""
     return coefficients(with_ones(X), y)
+
+
+@mistake("fit_ols", see="book/model.html#intercept-column", judged_on=["test_fit_ols_through_the_origin"])
+def intercept_appended_to_the_design(X, y):
+    """You put a column of ones after the others. X is already the whole design, with its intercept if it has one."""
+    return np.roll(coefficients(with_ones(X), y), -1)
 
 
 @mistake("fit_ols", see="book/optimisation.html#normal-equations")
@@ -236,6 +260,19 @@ def arguments_swapped(y, y_hat, baseline):
 def baseline_ignored(y, y_hat, baseline):
     """You used the mean of y in place of the baseline that was passed in."""
     return score(y, y_hat, y.mean())
+
+
+@mistake("r_squared", see="book/diagnostics.html#r-squared")
+def spread_of_predictions_as_denominator(y, y_hat, baseline):
+    """Your denominator is the spread of the predictions about their own mean, as if the arguments were swapped. It
+    should measure the observations against the baseline."""
+    return score(y_hat, y, y_hat.mean())
+
+
+@mistake("r_squared", see="book/diagnostics.html#r-squared")
+def variance_of_the_errors(y, y_hat, baseline):
+    """You used variances, which subtract the mean error and so forgive any constant bias. Use squared errors."""
+    return 1 - np.var(y - y_hat) / np.var(y)
 
 
 @mistake("r_squared", see="book/diagnostics.html#r-squared")

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.checks import expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
 
-PREDICTED = re.compile(r"predict|fitted|hat|ŷ|estimat", re.IGNORECASE)
+PREDICTED = re.compile(r"predict|fitted|forecast|estimat|ŷ|y_?hat|\bhat", re.IGNORECASE)
 OBSERVED = re.compile(r"observ|actual|true|measured|^\W*y\W*$", re.IGNORECASE)
 
 
@@ -117,9 +117,12 @@ def with_zero_column(X):
     return np.column_stack([X, np.zeros(len(X))])
 
 
-def with_redundant_column(rng, X):
-    """The new column comes before an independent one, which defeats QR without pivoting."""
-    return np.insert(X, 2, X[:, :2] @ rng.uniform(0.3, 0.9, 2), axis=1)
+def redundant_designs(rng, X):
+    """Designs with the column space of X. The first has a zero column, so no score rests on whether `solve` raises."""
+    combinations = X[:, :2] @ rng.uniform(0.3, 0.9, (2, 6))
+    # A redundant column before an independent one defeats QR without pivoting, and small units defeat a tiny ridge.
+    early = with_zero_column(np.insert(X, 2, combinations[:, 0], axis=1))
+    return [early, 1e-4 * early, *[np.column_stack([X, column]) for column in combinations.T[1:]]]
 
 
 @pytest.mark.visible
@@ -139,10 +142,9 @@ def test_hat_matrix_with_a_zero_column(student, reference, rng):
 @pytest.mark.visible
 @pytest.mark.question("hat_matrix")
 def test_hat_matrix_with_a_redundant_column(student, reference, rng):
-    """Is not upset by columns that add nothing to the column space."""
-    X = with_redundant_column(rng, design(rng, 8, 4, intercept=True))
-    for redundant in [with_zero_column(X), X]:
-        expect_projection(student, reference, redundant)
+    """Is not upset by columns that add nothing to the column space, in ordinary or in small units."""
+    for X in redundant_designs(rng, design(rng, 7, 4, intercept=True)):
+        expect_projection(student, reference, X)
 
 
 @pytest.mark.question("hat_matrix")
@@ -156,9 +158,8 @@ def test_hat_matrix_on_other_shapes(student, reference, rng):
 def test_hat_matrix_at_any_rank(student, reference, rng):
     """Handles zero, repeated and combined columns, and more columns than rows."""
     X = design(rng, rng.integers(12, 20), 5, intercept=True)
-    combined = [with_redundant_column(rng, X) for _ in range(4)]
-    wide = np.tile(rng.normal(size=(2, 8)), (3, 1))
-    for redundant in [with_zero_column(X), X[:, [1, 0, 1, 4, 0]], *combined, wide]:
+    repeated, wide = X[:, [1, 0, 1, 4, 0]], np.tile(rng.normal(size=(2, 8)), (3, 1))
+    for redundant in [*redundant_designs(rng, X), with_zero_column(repeated), with_zero_column(wide)]:
         expect_projection(student, reference, redundant)
 
 
@@ -296,6 +297,10 @@ def calibration_plot(student, y, y_hat):
     raise AssertionError("The points are not the pairs of an observed value and its prediction.")
 
 
+def names_only(label, this, other):
+    return this.search(label) and not other.search(label)
+
+
 def expect_diagonal(student, y, y_hat):
     plot, _ = calibration_plot(student, y, y_hat)
     diagonals = [line[:, 0] for line in plot.lines if len(line) and np.allclose(*line.T, atol=1e-6 * np.ptp(y))]
@@ -319,7 +324,7 @@ def test_plot_has_labels(student, rng):
     assert plot.xlabel.strip() and plot.ylabel.strip(), "Both axes need a label."
     observed, predicted = (plot.xlabel, plot.ylabel) if observed_across else (plot.ylabel, plot.xlabel)
     # Any wording will do, so labels count as swapped only when each plainly names the other axis.
-    swapped = PREDICTED.search(observed) and OBSERVED.search(predicted) and not PREDICTED.search(predicted)
+    swapped = names_only(observed, PREDICTED, OBSERVED) and names_only(predicted, OBSERVED, PREDICTED)
     assert not swapped, "Your labels are swapped: the axis that is labelled as predictions shows the observed values."
 
 

@@ -21,7 +21,7 @@ def ridge_with_intercept(features, y, penalties):
 
 @mistake("fit_price", see="book/model.html#intercept-column")
 def no_intercept(area, bedrooms, price):
-    """Your fit has two slopes and no intercept, so it is forced through the origin. The design lacks a column for w0."""
+    """Your fit has no intercept, so it is forced through the origin. The design has no column for w0."""
     return lstsq([area, bedrooms], price)[0]
 
 
@@ -103,6 +103,12 @@ def bedrooms_ignored(w, extra_area, extra_bedrooms):
 
 
 @mistake("price_change", see="book/coefficients.html#holding-fixed")
+def change_without_sign(w, extra_area, extra_bedrooms):
+    """You dropped the sign. The change is negative when the prediction falls."""
+    return abs(w[1] * extra_area + w[2] * extra_bedrooms)
+
+
+@mistake("price_change", see="book/coefficients.html#holding-fixed")
 def change_reversed(w, extra_area, extra_bedrooms):
     """Your change has the wrong sign. It is the new prediction minus the old one."""
     return -(w[1] * extra_area + w[2] * extra_bedrooms)
@@ -177,6 +183,12 @@ def penalised_intercept(features, y, penalty):
 def ridge_without_intercept(features, y, penalty):
     """Your fit has no intercept. The features come without a column of ones, so you have to provide for one."""
     return ridge(features, y, penalty)
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def ridge_intercept_fixed_at_zero(features, y, penalty):
+    """Your intercept is always 0. Leaving it out of the penalty does not mean leaving it out of the fit."""
+    return np.append(0, ridge(features, y, penalty))
 
 
 @mistake("fit_ridge", see="book/remedies.html#ridge")

@@ -219,6 +219,12 @@ def cv_rmse(x, y, centres, width, folds):
 
 
 @mistake("cv_error", see="book/bases.html#cross-validation", judged_on=["test_cv_error_on_equal_folds"])
+def mean_of_fold_rmses(x, y, centres, width, folds):
+    """You averaged each fold's RMSE. The mean of the squared errors over all the rows is wanted, with no root."""
+    return np.mean([np.sqrt(np.mean(errors**2)) for errors in fold_errors(bumps(x, centres, width), y, folds)])
+
+
+@mistake("cv_error", see="book/bases.html#cross-validation", judged_on=["test_cv_error_on_equal_folds"])
 def cv_sum_of_squares(x, y, centres, width, folds):
     """You summed the squared errors. Their mean over all the rows is wanted."""
     return len(y) * pooled(fold_errors(bumps(x, centres, width), y, folds))
