@@ -338,13 +338,6 @@ def huber_weights_rooted(X, y, delta):
 
 
 @mistake("fit_huber", see="book/remedies.html#huber-loss", rtol=0.001)
-def huber_weights_inverted(X, y, delta):
-    """Your fit gives large residuals more weight, not less. A weighted fit that takes variances needs the
-    reciprocals of the weights."""
-    return reweighted(X, y, lambda r: 1 / huber_weights(r, delta))
-
-
-@mistake("fit_huber", see="book/remedies.html#huber-loss", rtol=0.001)
 def huber_one_sided(X, y, delta):
     """You reduce the weight of large positive residuals only. The loss depends on a residual's size, whatever its
     sign."""

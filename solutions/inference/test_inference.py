@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autograder.checks import expect_close, expect_inputs_unchanged
+from autograder.checks import expect_close, expect_inputs_unchanged, numbers
 
 
 def design(rng, n, p, intercept=True):
@@ -117,8 +117,18 @@ def contaminated_problem(rng, n, p, intercept=True):
     return X, y
 
 
+def huber_loss(r, delta):
+    return np.sum(np.where(np.abs(r) <= delta, r**2 / 2, delta * (np.abs(r) - delta / 2)))
+
+
 def expect_huber_fit(student, reference, X, y, delta):
     got, want = student.fit_huber(X, y, delta), reference.fit_huber(X, y, delta)
+    # Reweighting the wrong way round oscillates, so it has no fixed output to be named by as a known mistake.
+    yours, ordinary = numbers(got, (X.shape[1],)), np.linalg.pinv(X) @ y
+    assert huber_loss(y - X @ yours, delta) <= 1.01 * huber_loss(y - X @ ordinary, delta), (
+        "Your fit has a larger Huber loss than ordinary least squares. Check that large residuals get less weight, "
+        "not more (fit_wls takes variances, not weights), and that your iteration converges."
+    )
     expect_close(got, want, atol=1e-3 * np.max(np.abs(want)), what=f"The result for delta={delta:.3g}")
 
 

@@ -56,6 +56,20 @@ def gradient_not_averaged(X, y, w):
 
 
 @mistake("gradient", see="book/optimisation.html#gradient")
+def gradient_negated_and_not_averaged(X, y, w):
+    """Your gradient has the wrong sign and is n times too large. Check the order of the subtraction in your errors,
+    and divide by the number of rows as the loss does."""
+    return -len(y) * slope(X, y, w)
+
+
+@mistake("gradient", see="book/optimisation.html#gradient")
+def gradient_negated_and_doubled(X, y, w):
+    """Your gradient has the wrong sign and is twice too large. A gradient points uphill, and the 2 from
+    differentiating the square cancels the 2 in the loss's denominator."""
+    return -2 * slope(X, y, w)
+
+
+@mistake("gradient", see="book/optimisation.html#gradient")
 def gradient_of_rss(X, y, w):
     """Your gradient is 2n times too large: it belongs to the plain sum of squares, and this loss divides that sum
     by 2n."""
@@ -364,8 +378,8 @@ def unscaled_lstsq(X, y):
     rtol=0.001,
 )
 def pseudoinverse_of_normal_equations(X, y):
-    """You apply lstsq or pinv to X'X. That avoids an error message, but the digits were lost when X'X was formed:
-    work with X itself."""
+    """You apply lstsq or pinv to X'X, or nudge its diagonal. That avoids an error message, but the digits were lost
+    when X'X was formed: work with X itself."""
     return np.linalg.pinv(X.T @ X) @ X.T @ y
 
 

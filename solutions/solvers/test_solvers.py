@@ -85,11 +85,20 @@ def test_step_limit_with_an_intercept(student, reference, rng):
         expect_close(student.largest_stable_step(X), reference.largest_stable_step(X), rtol=1e-5)
 
 
+@pytest.mark.visible
 @pytest.mark.question("largest_stable_step")
-@pytest.mark.parametrize("unit", [0.01, 300])
-def test_step_limit_in_other_units(student, reference, rng, unit):
+def test_step_limit_with_centred_features(student, reference, rng):
+    """Finds the limit for centred features, where np.linalg.eig may not list the largest eigenvalue first."""
+    for p in (3, 4):
+        features = 2 * table(rng, rng.integers(9, 14), p - 1)
+        X = np.column_stack([np.ones(len(features)), features - features.mean(axis=0)])
+        expect_close(student.largest_stable_step(X), reference.largest_stable_step(X), rtol=1e-5)
+
+
+@pytest.mark.question("largest_stable_step")
+def test_step_limit_in_other_units(student, reference, rng):
     """Finds the limit for designs with no intercept, in other units."""
-    for p in (4, 6):
+    for p, unit in [(4, 0.01), (6, 300)]:
         X = unit * table(rng, rng.integers(20, 40), p)
         expect_close(student.largest_stable_step(X), reference.largest_stable_step(X), rtol=1e-5)
 

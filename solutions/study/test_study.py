@@ -44,10 +44,30 @@ def expect_design(student, reference, rng, model, n):
 
 @pytest.mark.visible
 @pytest.mark.question("study_design")
-@pytest.mark.parametrize("model", ["linear", "quadratic", "rbf", "interaction"])
-def test_design_of_each_model(student, reference, rng, model):
-    """Builds a design with full rank and the right column space."""
-    expect_design(student, reference, rng, model, int(rng.integers(36, 44)))
+def test_linear_design(student, reference, rng):
+    """Builds the linear design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "linear", int(rng.integers(36, 44)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_quadratic_design(student, reference, rng):
+    """Builds the quadratic design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "quadratic", int(rng.integers(36, 44)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_rbf_design(student, reference, rng):
+    """Builds the rbf design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "rbf", int(rng.integers(36, 44)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_interaction_design(student, reference, rng):
+    """Builds the interaction design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "interaction", int(rng.integers(36, 44)))
 
 
 @pytest.mark.question("study_design")
