@@ -32,9 +32,12 @@ def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
 
 
 def offer_notebook(app: Sphinx, doctree: nodes.document) -> None:
-    if chapter := chapter_file(app.env, app.env.docname):
-        for path in execution.kit_files():
-            app.env.note_dependency(str(path))
+    chapter = chapter_file(app.env, app.env.docname)
+    if not chapter:
+        return
+    for path in execution.kit_files():
+        app.env.note_dependency(str(path))
+    if app.env.docname != app.config.root_doc:
         offer = f'<p class="download"><a href="{chapter.stem}.ipynb" download>Download as a notebook</a></p>'
         next(doctree.findall(nodes.section)).insert(1, nodes.raw("", offer, format="html"))
 
@@ -45,7 +48,7 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
     address = os.environ.get("LENSES_BOOK_URL", "").rstrip("/")
     address += "/" if address else ""
     pages = {label: page for label, (page, _) in app.env.domaindata["std"]["anonlabels"].items()}
-    for docname in app.env.found_docs:
+    for docname in app.env.found_docs - {app.config.root_doc}:
         if chapter := chapter_file(app.env, docname):
             notebook = notebooks.standalone(execution.read(chapter.read_text("utf-8")), pages, address)
             nbformat.write(notebook, Path(app.outdir, f"{docname}.ipynb"))

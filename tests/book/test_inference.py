@@ -25,7 +25,7 @@ def test_standard_errors_and_intervals(run_download):
     assert_allclose(book["w_hat"], fit.params)
     assert_allclose(book["se"], fit.bse)
     assert_allclose(np.column_stack([book["low"], book["high"]]), fit.conf_int())
-    house = fit.get_prediction({"sqft": [2000]}).summary_frame().iloc[0]
+    house = fit.get_prediction(pd.DataFrame({"sqft": [2000]})).summary_frame().iloc[0]
     assert_allclose(book["mean_margin"], house["mean_ci_upper"] - house["mean"])
     assert_allclose(book["sale_margin"], house["obs_ci_upper"] - house["mean"])
 

@@ -120,12 +120,13 @@ def test_site_holds_no_solution_and_no_hidden_check(published, assignment):
     for path in folder.glob("*.py"):
         source = path.read_text("utf-8")
         for node in ast.parse(source).body:
-            if isinstance(node, ast.FunctionDef) and is_hidden(path, node):
+            if isinstance(node, ast.FunctionDef) and is_hidden(node):
                 secrets.append(ast.get_source_segment(source, node))
     assert len(secrets) > 10
     assert [secret for secret in [*secrets, "BEGIN SOLUTION", "HIDDEN TESTS"] if squeezed(secret) in published] == []
 
 
-def is_hidden(path, function):
+def is_hidden(function):
+    """Whether it is a known mistake, another right answer or a graded check, rather than a shared helper."""
     marks = " ".join(map(ast.unparse, function.decorator_list))
-    return path.name == "mistakes.py" or (function.name.startswith("test_") and "visible" not in marks)
+    return bool(marks) and "visible" not in marks and "fixture" not in marks
