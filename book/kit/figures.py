@@ -89,9 +89,9 @@ def interactive(
     data = json.dumps({"frames": frames, "drag": drag}).replace("</", "<\\/")
     _display(
         _picture(axes, layers, alt)
-        + f'<p class="readout" aria-live="polite">{escape(readout)}</p>'
+        + f'<div class="controls"><p class="readout" aria-live="polite">{escape(readout)}</p>'
         + "".join(map(_control, sliders))
-        + f'<script type="application/json">{data}</script>'
+        + f'</div><script type="application/json">{data}</script>'
         + f"<script>{(HERE / 'sliders.js').read_text('utf-8')}</script>",
         caption,
     )
