@@ -38,6 +38,8 @@ class Batch:
 
     def read(self, student: str) -> tuple[Ticket, Submission]:
         submission = read_submission(self.course.submitted(student, self.name), self.course.limits)
+        if set(student) & set('<>"'):  # formgrader puts a student's id into its pages as it is
+            submission = Submission({}, ('The name of its folder holds <, > or ". Rename it, and grade again.',))
         receipts = {name: submission.files.pop(name) for name in RECEIPTS if name in submission.files}
         digest = hashlib.sha256(repr((self.task.digest, list(submission.files), submission.refused, receipts)).encode())
         for content in submission.files.values():

@@ -1,6 +1,5 @@
 """Stock nbgrader commands on this engine. A course turns that on with `connect_nbgrader(c)` in nbgrader_config.py."""
 
-import csv
 from pathlib import Path
 from typing import Any
 
@@ -91,16 +90,21 @@ class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
 
     def export(self, gradebook: Any) -> None:
         super().export(gradebook)
+        course, path = Course(self.config), Path(self.to or "grades.csv")
         RESULTS.create(gradebook.engine, checkfirst=True)
-        results = ((row.assignment, Result.from_dict(row.result)) for row in gradebook.db.execute(sql.select(RESULTS)))
-        unknown = {(name, result.student) for name, result in results if not result.graded}
-        path = Path(self.to or "grades.csv")
-        reader = csv.DictReader(path.read_text().splitlines())
-        rows = list(reader)
-        with path.open("w", newline="") as file:
-            writer = csv.DictWriter(file, reader.fieldnames or [], lineterminator="\n", extrasaction="ignore")
-            writer.writeheader()
-            for row in rows:
-                writer.writerow(
-                    row | {"raw_score": "", "score": ""} if (row["assignment"], row["student_id"]) in unknown else row
-                )
+        stored = gradebook.db.execute(sql.select(RESULTS))
+        results = {(row.assignment, row.student): Result.from_dict(row.result) for row in stored}
+
+        def is_unknown(name: str, student: str, score: str) -> bool:
+            result = results.get((name, student))
+            if result is None:  # nbgrader passes over a notebook that it cannot find or open
+                return score == "0.0" and course.submitted(student, name).is_dir()
+            broken = any(question.score is None for question in result.questions)
+            return not result.graded or (broken and gradebook.find_submission(name, student).needs_manual_grade)
+
+        # nbgrader quotes nothing, so a comma in a name shifts the columns. The scores are counted from the end.
+        rows = [line.split(",") for line in path.read_text().splitlines()]
+        for row in rows:
+            if is_unknown(row[0], row[3], row[-4]):
+                row[-4] = row[-2] = ""
+        path.write_text("".join(",".join(row) + "\n" for row in rows))

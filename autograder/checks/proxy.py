@@ -6,6 +6,9 @@ from typing import Any
 
 from ..plain.calls import Call, Caller, Error, Reply
 
+# An unanswered stub must not pass a check that expects an error, and a group cannot be built from one message.
+UNCATCHABLE = ("NotImplementedError", "ExceptionGroup")
+
 
 class CallError(BaseException):
     """The function that a check called gave no value. Only `pytest.raises` with the right class catches it."""
@@ -38,7 +41,6 @@ def log_of(proxy: Proxy) -> list[tuple[Call, Reply]]:
 
 def _exception_class(error: Error) -> type[CallError]:
     kind = getattr(builtins, error.builtin, None)
-    # An unanswered stub must not pass a check that expects an error, and a group cannot be built from one message.
-    if isinstance(kind, type) and issubclass(kind, Exception) and kind not in (NotImplementedError, ExceptionGroup):
+    if isinstance(kind, type) and issubclass(kind, Exception) and error.builtin not in UNCATCHABLE:
         return type(kind.__name__, (CallError, kind), {"__str__": lambda self: self.error.message})
     return CallError

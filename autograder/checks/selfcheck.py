@@ -68,11 +68,11 @@ def check(question: str) -> None:
 
 
 def answered(*questions: str) -> bool:
-    """Whether these functions are written. If not, say which ones the cell is waiting for."""
+    """Whether these functions pass, so that a cell can rely on them. If not, say which it is waiting for."""
     namespace = sys._getframe(1).f_globals
-    waiting = [f"`{question}`" for question in questions if _assess(question, namespace).outcome == "unanswered"]
+    waiting = [f"`{question}`" for question in questions if _assess(question, namespace).outcome != "passed"]
     if waiting:
-        Panel(f"○ This cell runs once you have written {', '.join(waiting)}.", [], LOOKS["unanswered"][2]).show()
+        Panel(f"○ This cell is waiting for a right answer to {', '.join(waiting)}.", [], LOOKS["unanswered"][2]).show()
     return not waiting
 
 

@@ -33,7 +33,7 @@ class Course:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.directory: Any = CourseDirectory(config=config)
-        self.root = Path(self.directory.root).resolve()
+        self.root = Path(str(self.directory.root)).resolve()
         self.settings = self.section(Lenses)
         self.limits = self._limits()
 

@@ -40,7 +40,7 @@ def parse_notebook(data: bytes) -> list[HandedCell]:
         raise UngradableError("is nested too deeply to be a notebook") from error
     except ValueError as error:
         cut_off = b'"cells"' in data or b'"nbformat"' in data
-        raise UngradableError(f"is cut off or damaged ({error})" if cut_off else "is not a notebook") from error
+        raise UngradableError("is cut off or damaged" if cut_off else "is not a notebook") from error
     match notebook:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
             if len(cells) > MAX_CELLS:
