@@ -30,8 +30,8 @@ def trap_pattern(length):
     judged_on=["test_one_hot_keeps_every_level", "test_one_hot_drops_the_first_level"],
 )
 def all_dummies_kept(labels, levels, drop_first):
-    """You kept all K dummies although drop_first is True. They add up to the intercept's column, so a design with both
-    has K + 1 columns but rank at most K: the dummy trap."""
+    """This is the dummy trap: all K dummies add up to the intercept's column, so keeping every one leaves the
+    coefficients with no unique value."""
     return checked_dummies(labels, levels)
 
 
