@@ -16,6 +16,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("assignment", assignments.Assignment)
     app.connect("config-inited", assignments.add_pages, priority=950)  # The table of contents is read at 900.
     app.connect("env-before-read-docs", run_chapters)
+    app.connect("doctree-read", note_dependencies)
     app.connect("doctree-read", offer_notebook)
     app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": False}
@@ -31,13 +32,15 @@ def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
     execution.run_all([path for name in docnames if (path := chapter_file(env, name))])
 
 
+def note_dependencies(app: Sphinx, doctree: nodes.document) -> None:
+    """A page is stale when the kit changes, and so is its menu when the list of assignments does."""
+    for path in [assignments.NAMES, *execution.kit_files()]:
+        app.env.note_dependency(str(path))
+
+
 def offer_notebook(app: Sphinx, doctree: nodes.document) -> None:
     chapter = chapter_file(app.env, app.env.docname)
-    if not chapter:
-        return
-    for path in execution.kit_files():
-        app.env.note_dependency(str(path))
-    if app.env.docname != app.config.root_doc:
+    if chapter and app.env.docname != app.config.root_doc:
         offer = f'<p class="download"><a href="{chapter.stem}.ipynb" download>Download as a notebook</a></p>'
         next(doctree.findall(nodes.section)).insert(1, nodes.raw("", offer, format="html"))
 

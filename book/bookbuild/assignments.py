@@ -1,10 +1,13 @@
 """A page and a zip for each handout in exercises/. Nothing here ever reads solutions/."""
 
+import base64
+import mimetypes
 import re
 import zipfile
+from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import unquote
 
 import nbformat
 from docutils import nodes
@@ -19,8 +22,10 @@ from .execution import BOOK
 
 HANDOUTS = BOOK.parent / "exercises"
 PAGES = BOOK / "assignments"
+NAMES = PAGES / ".names"  # Changes whenever an assignment comes or goes.
 # How a handout links to the book while it sits in the course folder.
 LOCAL_BOOK = "../../_build/html/"
+PICTURE = re.compile(r"!\[([^\]]*)\]\((?!data:|https?:)([^)]+)\)")
 
 
 def handouts() -> dict[str, Path]:
@@ -35,7 +40,6 @@ class Assignment(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         name = self.arguments[0]
-        self.env.note_dependency(str(PAGES / ".names"))
         if name not in handouts():
             return []
         box = nodes.admonition("", nodes.title(text="Assignment"), classes=["assignment"])
@@ -53,7 +57,7 @@ def add_pages(app: Sphinx, config: Config) -> None:
 
     PAGES.mkdir(exist_ok=True)
     _update(PAGES / ".gitignore", "*\n")
-    _update(PAGES / ".names", "\n".join(names))
+    _update(NAMES, "\n".join(names))
     for old in [*PAGES.glob("*.ipynb"), *Path(app.outdir).glob("book/assignments/*")]:
         if old.stem not in found:
             old.unlink()
@@ -63,7 +67,7 @@ def add_pages(app: Sphinx, config: Config) -> None:
         _update(PAGES / f"{name}.ipynb", nbformat.writes(_page(found[name])))
         site_map[page] = Document(page)
     if pages:
-        site_map.root.subtrees.insert(-1, TocTree(pages, caption="Assignments", titlesonly=True))
+        site_map.root.subtrees.insert(-1, TocTree([*pages], caption="Assignments", titlesonly=True))
 
 
 def write_zips(folder: Path, address: str) -> None:
@@ -108,9 +112,16 @@ def _page(handout: Path) -> NotebookNode:
 
 
 def _located(markdown: str, handout: Path, attachments: dict[str, Any]) -> str:
-    """Point a cell's links and pictures at where they are from the page."""
-    for name, bundle in attachments.items():
-        for kind, data in bundle.items():
-            markdown = markdown.replace(f"attachment:{name}", f"data:{kind};base64,{''.join(data.split())}")
-    markdown = re.sub(r"(!\[[^\]]*\]\()(?!\w+:)", rf"\1/{HANDOUTS.name}/{quote(handout.name)}/", markdown)
-    return markdown.replace(LOCAL_BOOK, "../../")
+    """Put a cell's pictures, pasted or saved, into the page, and make its links to the book relative to the site."""
+
+    def embedded(picture: re.Match[str]) -> str:
+        alt, source = picture[1], unquote(picture[2])
+        if pasted := attachments.get(source.removeprefix("attachment:")):
+            kind, data = next(iter(pasted.items()))
+        elif (handout / source).is_file():
+            kind, data = mimetypes.guess_type(source)[0], base64.b64encode((handout / source).read_bytes()).decode()
+        else:
+            return picture[0]
+        return f'<img alt="{escape(alt)}" src="data:{kind};base64,{"".join(data.split())}">'
+
+    return PICTURE.sub(embedded, markdown).replace(LOCAL_BOOK, "../../")

@@ -1,6 +1,7 @@
 """The book's one look. The hues are Okabe and Ito's, which stay distinct under colour blindness."""
 
 import matplotlib as mpl
+from matplotlib.rcsetup import cycler
 
 BLUE = "#0072b2"
 ORANGE = "#d55e00"
@@ -36,7 +37,7 @@ mpl.rcParams.update(
         "axes.titlelocation": "left",
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=[BLUE, ORANGE, GREEN, PURPLE, GOLD, GREY]),
+        "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, GOLD, GREY]),
         "xtick.color": GREY,
         "ytick.color": GREY,
         "xtick.labelcolor": INK,

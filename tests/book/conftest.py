@@ -1,4 +1,5 @@
 import functools
+import os
 import shutil
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def run_download(site, tmp_path_factory):
         folder = tmp_path_factory.mktemp(chapter)
         notebook = nbformat.read(site / "book" / f"{chapter}.ipynb", as_version=4)
         notebook.cells.append(nbformat.v4.new_code_cell(SAVE_NUMBERS))
-        NotebookClient(notebook, timeout=300).execute(cwd=folder)
+        NotebookClient(notebook, timeout=300).execute(cwd=folder, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"})
         return notebook, np.load(folder / "numbers.npz")
 
     return run

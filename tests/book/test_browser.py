@@ -39,7 +39,9 @@ def home(site):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*QUIET, "--no-first-run"])
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*QUIET, "--no-first-run", "--disable-gpu"]
+        )
 
 
 @pytest.fixture

@@ -83,8 +83,7 @@ def test_new_handout_is_published_and_a_withdrawn_one_is_not(course):
     assert "assignments/week%209.html" in chapter
     page = (site / "book/assignments/week 9.html").read_text("utf-8")
     assert 'href="../../book/short.html"' in page
-    assert "_images/saved.svg" in page
-    assert "attachment:" not in page
+    assert page.count(f'src="data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"') == 2
     with zipfile.ZipFile(site / "book/assignments/week 9.zip") as archive:
         assert archive.namelist() == ["problems.ipynb", "saved.svg"]
         assert b"https://example.org/mine/book/short.html" in archive.read("problems.ipynb")
