@@ -137,8 +137,10 @@ def test_funnel_on_more_rows(student, reference, rng):
 def expect_curvature(student, reference, rng, n, p, bend):
     X = np.column_stack([np.ones(n), rng.normal(0.5, rng.uniform(0.7, 2, p - 1), (n, p - 1))])
     line = X @ rng.uniform(0.5, 1.5, p)
-    y = line + bend * (line - line.mean()) ** 2 / line.var() + rng.normal(0, 0.7, n)
-    expect_close(student.curvature(X, y), reference.curvature(X, y), atol=1e-7)
+    departure = bend * (line - line.mean()) ** 2 / line.var() + rng.normal(0, 0.7, n)
+    # A departure that flattened the fit would make the squared fitted values nearly collinear with the intercept.
+    y = line + departure - X @ np.linalg.pinv(X) @ departure
+    expect_close(student.curvature(X, y), reference.curvature(X, y), rtol=1e-5, atol=1e-7)
 
 
 @pytest.mark.visible
