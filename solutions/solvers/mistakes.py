@@ -367,7 +367,7 @@ def normal_equations(X, y):
 )
 def unscaled_lstsq(X, y):
     """You use lstsq or pinv on the columns as they come. Both treat relatively tiny singular values as zero, so a
-    column in small units is silently dropped."""
+    column of relatively tiny numbers can be silently dropped."""
     return np.linalg.lstsq(X, y, rcond=None)[0]
 
 
