@@ -116,7 +116,8 @@ class Audit:
                     scored = score_checks(notebook.name, notebook.with_role("check"), [], session, live)
                 for other in (other for other in scored if other.id != variant.question and other.outcome != "passed"):
                     yield f"The mistake {variant.mistake.name} also costs points on {other.id}."
-        yield from self._mutants(notebook, questions, session, live)
+        # A fixed seed, so that one list of equivalent mutants holds in every course.
+        yield from self._mutants(notebook, questions, session, self._examiner(notebook, "mutants"))
 
     def _variants(self, questions: list[str], session: Session, examiner: LiveExaminer, where: str) -> Iterator[str]:
         for question in questions:

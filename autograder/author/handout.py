@@ -12,6 +12,7 @@ from ..judge.reference import LiveExaminer
 from ..repair.code import needed_for
 
 PACKAGE = Path(__file__).parents[1]
+VISIBLE_CHECKS = '"""The checks that `check` runs. Grading runs these and more, on other inputs."""'
 INIT = '''"""The self-check for this assignment. Keep this folder beside the notebook; there is no need to open it."""
 
 from .checks.selfcheck import answered, check, summary
@@ -51,15 +52,13 @@ def selfcheck_files(grader: Grader, book: str) -> dict[str, str]:
 
 def visible_part(checks: str, visible: set[str]) -> str:
     """The imports, the visible checks, and only those helpers and fixtures that they use."""
-    lines, text = (
-        checks.splitlines(),
-        '"""The checks that `check` runs. Grading runs these and more, on other inputs."""\n',
-    )
+    lines, pieces = checks.splitlines(), [VISIBLE_CHECKS]
     for node in needed_for(visible, ast.parse(checks).body):
-        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-        gap = "\n" if isinstance(node, ast.Import | ast.ImportFrom) else "\n\n\n"
-        text += gap + "\n".join(lines[first - 1 : node.end_lineno])
-    return text.replace("from autograder.checks", "from .checks") + "\n"
+        start = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
+        while start and not lines[start - 1].strip():  # with the blank lines above it
+            start -= 1
+        pieces += lines[start : node.end_lineno]
+    return "\n".join(pieces).replace("from autograder.checks", "from .checks") + "\n"
 
 
 def add_selfcheck(course: Course, grader: Grader, folder: Path) -> None:

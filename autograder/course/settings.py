@@ -33,7 +33,7 @@ class Course:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.directory: Any = CourseDirectory(config=config)
-        self.root = Path(str(self.directory.root)).resolve()
+        self.root = Path(self.directory.root).resolve()
         self.settings = self.section(Lenses)
         self.limits = self._limits()
 
@@ -41,7 +41,7 @@ class Course:
     def open(cls, root: Path) -> "Course":
         """Read the same configuration files as nbgrader does, the course's own last."""
         config = Config({"CourseDirectory": {"root": str(root)}})
-        for path in [Path(folder, CONFIG_FILE) for folder in [*reversed(jupyter_config_path()), root]]:
+        for path in [Path(folder, CONFIG_FILE) for folder in [*jupyter_config_path()[::-1], str(root)]]:
             if path.is_file():
                 try:
                     config.merge(PyFileConfigLoader(str(path)).load_config())

@@ -13,7 +13,8 @@ fi
 python3 -m pip install --quiet --upgrade --target runtime/tools "uv>=0.8,<1"
 export UV_PYTHON_INSTALL_DIR="$PWD/runtime/python" UV_LINK_MODE=copy
 rm -rf runtime/venv
-runtime/tools/bin/uv venv --python "$(cat source/python-version)" runtime/venv
+# The system's own Python comes first, as other users can read it.
+PATH="/usr/local/bin:/usr/bin:$PATH" runtime/tools/bin/uv venv --python "$(cat source/python-version)" runtime/venv
 runtime/tools/bin/uv pip install --python runtime/venv/bin/python --requirements source/requirements.txt
 
 # The engine holds no secret. The assignment stays behind in source/, which is closed to student code.

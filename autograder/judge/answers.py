@@ -29,5 +29,7 @@ def _written_answer(cells: Sequence[Cell], position: int) -> list[Cell]:
     beside = [item for side in sides for item in takewhile(lambda item: item.role == "own", side)]
     if not is_untouched(cell.text, cell.handout, "markdown"):
         return [cell, *beside]
+    if cell.kind == "code":
+        return beside
     prose = [item for item in cells if item.kind == "markdown" and item.role in ("own", "given")]
     return beside + [item for item in prose if not is_untouched(item.text, item.handout, "markdown")]

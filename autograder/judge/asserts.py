@@ -1,45 +1,52 @@
-"""Scoring an ordinary nbgrader test cell."""
+"""Scoring ordinary nbgrader test cells."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from ..assignment import Cell
 from ..checks.verdict import Outcome
 from ..plain.calls import TIMEOUT, Error
 from ..result import Question
 from .cells import RanCell, describe_trouble
 
+ReferenceErrors = Callable[[], Mapping[str, Error | None]]
 
-def score_asserts(notebook: str, item: RanCell, reference_errors: Callable[[], Mapping[str, Error | None]]) -> Question:
-    """Full marks if it ends without an error, or its last value as partial credit."""
-    points, error, value = item.cell.points or 0.0, item.run.error, item.run.value
 
-    def scored(score: float | None, outcome: Outcome, message: str) -> Question:
-        return Question(item.cell.id, notebook, score, points, outcome, message)
+def score_asserts(notebook: str, ran: list[RanCell], reference_errors: ReferenceErrors) -> Iterator[Question]:
+    blank = False
+    for item in ran:
+        if item.cell.role == "answer":
+            blank = bool(item.run.error and item.run.error.kind == "NotImplementedError")
+        elif item.cell.role == "asserts":
+            points = item.cell.points or 0.0
+            score, outcome, message = _failure(item, blank, reference_errors) or _credit(item.run.value, points)
+            yield Question(item.cell.id, notebook, score, points, outcome, message)
 
+
+def _failure(item: RanCell, blank: bool, reference_errors: ReferenceErrors) -> tuple[float | None, Outcome, str] | None:
+    error = item.run.error
+    if error is None:
+        return None
     # Such as a test that needs the network, or a library that is not installed here: no student could pass it.
-    if error and error.kind not in ("AssertionError", "NotImplementedError"):
+    if error.kind not in ("AssertionError", "NotImplementedError"):
         ours = reference_errors().get(item.cell.id)
         if ours and ours.kind == error.kind:
-            return scored(None, "grader_error", f"The reference solution fails this test too ({error.kind}).")
-    if error and error.stopped:
-        return scored(0.0, "timeout" if error.kind == TIMEOUT else "failed", describe_trouble(item))
-    if error and error.kind == "NotImplementedError":
-        return scored(0.0, "unanswered", "The code that it tests still raises NotImplementedError.")
-    if error:
-        return scored(0.0, "failed", _failed_test(item.cell, error))
-    if value is None or value is True or value == points:
-        return scored(points, "passed", "The tests passed.")
-    if value > points:
-        return scored(None, "grader_error", "The test cell ends in a number above its points, which cannot be a score.")
-    if math.isnan(value) or value <= 0:
-        return scored(0.0, "failed", "The tests gave no credit.")
-    return scored(float(value), "failed", "The tests gave partial credit.")
-
-
-def _failed_test(cell: Cell, error: Error) -> str:
-    visible = {line.strip() for line in cell.handout.splitlines()}
-    hidden = {line.strip() for line in cell.text.splitlines()} - visible
+            return None, "grader_error", f"The reference solution fails this test too ({error.kind})."
+    if error.stopped:
+        return 0.0, "timeout" if error.kind == TIMEOUT else "failed", describe_trouble(item)
+    if blank or error.kind == "NotImplementedError":
+        return 0.0, "unanswered", "The code that it tests still raises NotImplementedError."
+    visible = {line.strip() for line in item.cell.handout.splitlines()}
+    hidden = {line.strip() for line in item.cell.text.splitlines()} - visible
     if hidden and (error.first_line not in visible or error.line in hidden):
-        return f"A hidden test failed with {error.kind}."  # its message and line would give the test away
-    return f"A test failed with {error}."
+        return 0.0, "failed", f"A hidden test failed with {error.builtin}."  # more would give the test away
+    return 0.0, "failed", f"A test failed with {error}."
+
+
+def _credit(value: float | None, points: float) -> tuple[float | None, Outcome, str]:
+    """A cell that ends without an error earns its points, or its last value as partial credit."""
+    if value is None or value is True or value == points:
+        return points, "passed", "The tests passed."
+    if value > points:
+        return None, "grader_error", "The test cell ends in a number above its points, which cannot be a score."
+    if value > 0:
+        return float(value), "failed", "The tests gave partial credit."
+    return 0.0, "failed", "The tests gave no credit."

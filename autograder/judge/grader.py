@@ -88,11 +88,7 @@ class Grader:
         rebuilt = rebuild(notebook, found.cells)
         with self.session(files_beside(found.path, files)) as session:
             ran = run_cells(session, rebuilt.cells)
-            scored = [
-                score_asserts(notebook.name, item, lambda: self._reference_errors(notebook))
-                for item in ran
-                if item.cell.role == "asserts"
-            ]
+            scored = list(score_asserts(notebook.name, ran, lambda: self._reference_errors(notebook)))
             if asked := notebook.with_role("check"):
                 scored += self._score_checks(notebook, asked, ran, session)
         order = [cell.id for cell in notebook.cells]

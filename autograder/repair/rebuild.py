@@ -20,7 +20,7 @@ REPAIRS = {
     "converted": ("Cells were changed back to their own type: {}.", False),
     "not code": ("Answers had been turned into text cells, and were run as code: {}.", True),
     "doubtful": ("It is not certain which cell holds the written answer to: {}.", True),
-    "lost": ("No cell could be found for the written answer to: {}.", True),
+    "lost": ("No cell could be found for these answers: {}.", True),
 }
 
 
@@ -114,7 +114,8 @@ class _Rebuilder:
             origins = [item.origin for item in placed]
             if index in origins or (cell.role, cell.kind) == ("given", "markdown"):
                 continue
-            self._note("lost" if cell.role == "written" else "missing", index)
+            retyped = defined_names(cell.handout) & defined_names("\n".join(item.text for item in self.handed))
+            self._note("lost" if cell.role in ("answer", "written") and not retyped else "missing", index)
             earlier = max((origin for origin in origins if origin is not None and origin < index), default=None)
             at = 0 if earlier is None else origins.index(earlier) + 1
             while cell.role == "asserts" and at < len(placed) and placed[at].origin is None:

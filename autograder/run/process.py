@@ -32,7 +32,7 @@ class Process:
             with contextlib.suppress(OSError):  # a name that is too long, or both a file and a folder
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 (scratch / name).write_bytes(content)
-        self._trail = tempfile.TemporaryFile("a+b", buffering=0, dir=template.home)  # noqa: SIM115
+        self._trail = tempfile.TemporaryFile(buffering=0, dir=template.home)  # noqa: SIM115
         ours, theirs = socket.socketpair()
         with theirs:
             self.pid = template.fork(scratch, conditions, theirs.fileno(), self._trail.fileno())
@@ -52,7 +52,8 @@ class Process:
         """The answer to one message, within the limits. `asked` answers what the sandbox asks meanwhile."""
         self._began, self._looping = (time.monotonic(), self.watch.seconds), looping
         self.watch.looked = self._began[0]
-        self._trail.truncate(0)
+        self._trail.seek(0)  # the sandbox shares this position
+        self._trail.truncate()
         try:
             self._channel.send(message)
             while True:

@@ -54,7 +54,9 @@ def standalone(chapter: NotebookNode, pages: Mapping[str, str], address: str) ->
             folded = {"hide-input", "remove-input", "remove-cell"} & set(cell.metadata.get("tags", []))
             cells.append(new_code_cell(cell.source, metadata=FOLDED if folded else {}))
         else:
-            cells.append(new_markdown_cell(LINK.sub(link, BOX.sub(box, LABEL.sub("", cell.source)))))
+            prose = LINK.sub(link, BOX.sub(box, LABEL.sub("", cell.source)))
+            # Jupyter sets whatever lies between two prices as maths, unless each sign has an element to itself.
+            cells.append(new_markdown_cell(prose.replace(r"\$", r"<span>\$</span>")))
     code = "".join(cell.source for cell in cells if cell.cell_type == "code")
     cells.insert(1, new_code_cell(SETUP.format(packed=_packed(code)), metadata=FOLDED))
     notebook: NotebookNode = new_notebook(cells=cells, metadata={"kernelspec": {**chapter.metadata.kernelspec}})

@@ -49,12 +49,13 @@ def test_damage_never_crashes_rewards_a_blank_or_silently_loses_an_answer(tmp_pa
             damage(notebook["cells"], rng)
         result = grader_for(task).grade("x", Submission({f"{name}.ipynb": json.dumps(notebook).encode()}, ())).result
         survives = {key for key, text in answers.items() if text in [cell["source"] for cell in notebook["cells"]]}
+        story = json.dumps([result.record(), [(c.get("id"), c["cell_type"], c["source"]) for c in notebook["cells"]]])
         flagged += result.needs_attention
         assert result.graded
         for question in result.questions:
             if f"{question.id}_answer" not in survives:
-                assert question.score == 0, notebook
+                assert question.score == 0, story
             elif not result.needs_attention:
-                assert question.score == question.max_score, notebook
-        assert "why" not in survives or result.answers[f"{name}/why"] or result.needs_attention, notebook
+                assert question.score == question.max_score, story
+        assert "why" not in survives or result.answers[f"{name}/why"] or result.needs_attention, story
     assert flagged < ROUNDS / 2  # flagging everything would pass the checks above

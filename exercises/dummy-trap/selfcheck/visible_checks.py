@@ -1,0 +1,234 @@
+"""The checks that `check` runs. Grading runs these and more, on other inputs."""
+
+import numpy as np
+import pytest
+
+from .checks import expect_close, expect_inputs_unchanged, numbers
+
+
+def covering(rng, count, rows):
+    """Indices below `count`, each of which occurs, shuffled and in uneven numbers."""
+    return rng.permutation(np.append(np.arange(count), rng.integers(count, size=rows - count)))
+
+
+def unsorted_levels(rng, count):
+    """Neither the first nor the last level is in its alphabetical place."""
+    towns = ["Bath", "Derby", "Ely", "Hull", "Leeds", "Perth", "Ripon", "Truro", "Wells", "York"]
+    return np.roll(np.sort(rng.choice(towns, count, replace=False)), 1).tolist()
+
+
+def labels_from(rng, levels, rows):
+    """Every level occurs, and the last level appears first."""
+    return np.array(levels)[np.append(-1, covering(rng, len(levels), rows - 1))]
+
+
+def expect_encoding(student, reference, labels, levels, drop_first):
+    got = numbers(student.one_hot(labels, levels, drop_first))
+    if drop_first and got.shape == (len(labels), len(levels)) and (got.sum(axis=1) == 1).all():
+        raise AssertionError(
+            f"With an intercept, your design has {len(levels) + 1} columns but rank {np.linalg.matrix_rank(got)}: "
+            "you kept every level although drop_first is True."
+        )
+    expect_close(got, reference.one_hot(labels, levels, drop_first))
+
+
+@pytest.mark.visible
+@pytest.mark.question("one_hot")
+def test_one_hot_keeps_every_level(student, reference, rng):
+    """Gives a column per level, in the order given."""
+    levels = unsorted_levels(rng, 3)
+    expect_encoding(student, reference, labels_from(rng, levels, 8), levels, False)
+
+
+@pytest.mark.visible
+@pytest.mark.question("one_hot")
+def test_one_hot_drops_the_first_level(student, reference, rng):
+    """Leaves out the first level's column when asked, and leaves the arguments unchanged."""
+    levels = unsorted_levels(rng, 4)
+    expect_encoding(student, reference, labels_from(rng, levels, 9), levels, True)
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("one_hot")
+def test_one_hot_with_an_absent_level(student, reference, rng):
+    """Keeps the column of a level that never occurs."""
+    levels = unsorted_levels(rng, 4)
+    expect_encoding(student, reference, labels_from(rng, levels[:1] + levels[2:], 10), levels, False)
+
+
+@pytest.mark.visible
+@pytest.mark.question("one_hot")
+def test_one_hot_rejects_an_unknown_label(student, reference, rng):
+    """Accepts known labels, and raises ValueError for an unknown one."""
+    levels = unsorted_levels(rng, 3)
+    labels = labels_from(rng, levels, 11)
+    expect_encoding(student, reference, labels, levels, False)
+    for drop_first in [False, True]:
+        with pytest.raises(ValueError):
+            student.one_hot(np.array([*labels[:4], "Paris", *labels[4:]]), levels, drop_first)
+
+
+def independent(rng, rows, columns):
+    """Well-conditioned columns with non-zero means. The last is the largest."""
+    X = rng.uniform(0, 1, (rows, columns)) + columns * np.eye(rows, columns)
+    X[:, -1] *= 8
+    return rng.permutation(X)
+
+
+def trap(rng, levels):
+    """An intercept, a dummy for every level, and one measured feature."""
+    rows = 2 * levels + rng.integers(3, 7)
+    return np.column_stack([np.ones(rows), np.eye(levels)[covering(rng, levels, rows)], rng.uniform(2, 20, rows)])
+
+
+def combined(rng, rows, columns):
+    """The third column is a combination of the first two, up to rounding."""
+    X = independent(rng, rows, columns - 1)
+    return np.insert(X, 2, X[:, :2] @ rng.uniform(0.3, 0.9, 2), axis=1)
+
+
+def with_zero_column(X):
+    return np.column_stack([X, np.zeros(len(X))])
+
+
+def expect_verdicts(student, rng, identifiable, not_identifiable):
+    """Both lists hold pairs of a description and a design, which are asked about in a random order."""
+    cases = [(*case, True) for case in identifiable] + [(*case, False) for case in not_identifiable]
+    for index in rng.permutation(len(cases)):
+        description, X, want = cases[index]
+        got = numbers(student.is_identifiable(X), ())
+        assert got in (0, 1), f"The result should be True or False, but is {got:g}."
+        assert got == want, f"You answered {bool(got)} for {description}."
+
+
+@pytest.mark.visible
+@pytest.mark.question("is_identifiable")
+def test_is_identifiable_on_any_shape(student, rng):
+    """Judges tall, square and wide designs."""
+    X = independent(rng, rng.integers(6, 10), 4)
+    wide = with_zero_column(X.T)
+    yes = [("a tall design with independent columns", X), ("an invertible square design", independent(rng, 3, 3))]
+    no = [("a design with a column of zeros", with_zero_column(X[:, 1:])), ("more columns than rows", wide)]
+    expect_verdicts(student, rng, yes, no)
+
+
+@pytest.mark.visible
+@pytest.mark.question("is_identifiable")
+def test_is_identifiable_in_small_units(student, rng):
+    """Gives the same answer when the design is multiplied by a small number."""
+    # With this many columns det(X'X) underflows to exactly 0, so every test by determinant fails in the same way.
+    X = np.diag(rng.uniform(1, 2, 36))[covering(rng, 36, 37)]
+    few = independent(rng, rng.integers(5, 9), 3)
+    yes = [("independent columns", few), ("independent columns in very small units", 4e-6 * X)]
+    expect_verdicts(student, rng, yes, [("a design with a column of zeros", with_zero_column(few))])
+
+
+def shifts(rng, noise):
+    """Pay, start, end and duration. Cancellation makes an exactly zero pivot in X'X rare, so `solve` is fooled."""
+    start = rng.uniform(100, 300, rng.integers(10, 14))
+    end = start + rng.uniform(1, 3, len(start))
+    duration = end - start + noise * rng.normal(size=len(start))
+    return np.column_stack([rng.uniform(1_000, 2_000, len(start)), start, end, duration])
+
+
+@pytest.mark.visible
+@pytest.mark.question("is_identifiable")
+def test_is_identifiable_despite_rounding(student, rng):
+    """Tells dependent columns from columns that are only highly correlated."""
+    yes = [("columns that are highly correlated but independent", shifts(rng, noise=1)) for _ in range(2)]
+    no = [("a design in which one column is the difference of two others", shifts(rng, noise=0)) for _ in range(5)]
+    expect_verdicts(student, rng, yes, no)
+
+
+def expect_null(student, X):
+    v = numbers(student.null_direction(X), (X.shape[1],))
+    assert v.any(), "Your vector is zero. That solves Xv = 0 for every X, so it is no direction at all."
+    assert np.abs(X @ (v / np.abs(v).max())).max() < 1e-7 * np.abs(X).max(), "X @ v is not zero for your vector."
+
+
+@pytest.mark.visible
+@pytest.mark.question("null_direction")
+def test_null_direction_of_the_trap(student, rng):
+    """Finds a null direction of an intercept, all the dummies and a measured feature."""
+    for levels in [3, 4]:
+        expect_null(student, trap(rng, levels))
+
+
+@pytest.mark.visible
+@pytest.mark.question("null_direction")
+def test_null_direction_of_a_combination(student, rng):
+    """Finds a null direction when one column is a combination of others."""
+    expect_null(student, combined(rng, 7, 4))
+
+
+def expect_shortest(student, reference, rng, X):
+    y = rng.uniform(5, 15, len(X))
+    w, want = numbers(student.min_norm_fit(X, y), (X.shape[1],)), reference.min_norm_fit(X, y)
+    if np.allclose(X @ w, X @ want):
+        assert np.linalg.norm(w) < 1.0001 * np.linalg.norm(want), (
+            "Your coefficients fit as well as any, but shorter ones give the same predictions. Dropping a column, or "
+            "solving the normal equations, leaves a component along the null direction."
+        )
+    expect_close(w, want, atol=1e-7 * np.abs(want).max())
+
+
+@pytest.mark.visible
+@pytest.mark.question("min_norm_fit")
+def test_min_norm_fit_at_full_rank(student, reference, rng):
+    """Gives ordinary least squares when the columns are independent."""
+    expect_shortest(student, reference, rng, independent(rng, 8, 3))
+
+
+@pytest.mark.visible
+@pytest.mark.question("min_norm_fit")
+def test_min_norm_fit_with_an_absent_level(student, reference, rng):
+    """Copes with a column of zeros, as for a level that never occurs."""
+    expect_shortest(student, reference, rng, with_zero_column(trap(rng, 3)[:, 1:]))
+
+
+@pytest.mark.visible
+@pytest.mark.question("min_norm_fit")
+def test_min_norm_fit_in_the_trap(student, reference, rng):
+    """Finds the shortest fit for an intercept with every dummy, in ordinary and in small units."""
+    traps = [trap(rng, levels) for levels in [2, 3, 3, 4, 4, 5]]
+    for X in [with_zero_column(traps[0]), *traps, 1e-4 * traps[1]]:
+        expect_shortest(student, reference, rng, X)
+
+
+def expect_rival(student, X, w):
+    change = numbers(student.same_predictions(X, w), w.shape) - w
+    assert np.abs(change).max() > 0.001, "Your coefficients are not clearly different from w."
+    assert np.abs(X @ change).max() < 1e-6 * np.abs(X).max(), "Your coefficients do not give the same predictions as w."
+
+
+def shortest_coefficients(rng, X):
+    """A vector in the row space, which no other with the same predictions is shorter than."""
+    w = X.T @ rng.normal(size=len(X))
+    return 5 * w / np.abs(w).max()
+
+
+@pytest.mark.visible
+@pytest.mark.question("same_predictions")
+def test_same_predictions_in_the_trap(student, rng):
+    """Finds a rival to any coefficients in the dummy trap, the shortest included."""
+    X = trap(rng, 3)
+    for w in [rng.uniform(1, 9, 5), shortest_coefficients(rng, X)]:
+        expect_rival(student, X, w)
+
+
+@pytest.mark.visible
+@pytest.mark.question("same_predictions")
+def test_same_predictions_with_a_zero_column(student, rng):
+    """Finds a rival when a column is all zeros, and leaves the arguments unchanged."""
+    expect_rival(student, with_zero_column(independent(rng, 6, 3)), rng.uniform(1, 9, 4))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("to_reference_coding")
+def test_to_reference_coding_on_three_levels(student, reference, rng):
+    """Converts an intercept and three effects, and leaves w unchanged."""
+    w = rng.uniform(1, 9, 4)
+    expect_close(student.to_reference_coding(w), reference.to_reference_coding(w))
+    expect_inputs_unchanged(student)

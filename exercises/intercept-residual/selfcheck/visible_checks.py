@@ -1,0 +1,255 @@
+"""The checks that `check` runs. Grading runs these and more, on other inputs."""
+
+import re
+
+import numpy as np
+import pytest
+
+from .checks import expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
+
+PREDICTED = re.compile(r"predict|fitted|forecast|estimat|ŷ|y_?hat|\bhat", re.IGNORECASE)
+OBSERVED = re.compile(r"observ|actual|true|measured|^\W*y\W*$", re.IGNORECASE)
+
+
+def design(rng, rows, columns, intercept):
+    """Independent columns with non-zero means and unequal scales. With an intercept, the first is all ones."""
+    X = (rng.normal(size=(rows, columns)) + rng.uniform(1, 2, columns)) * 2.0 ** np.arange(columns)
+    if intercept:
+        X[:, 0] = 1
+    return X
+
+
+def problem(rng, rows, columns, intercept):
+    X = design(rng, rows, columns, intercept)
+    return X, rng.uniform(10, 20) + X @ rng.uniform(-3, 3, columns) + rng.normal(0, 2, rows)
+
+
+@pytest.mark.visible
+@pytest.mark.question("add_intercept")
+def test_add_intercept_to_a_matrix(student, reference, rng):
+    """Puts a column of ones before two features."""
+    features = rng.uniform(2, 9, (5, 2))
+    expect_close(student.add_intercept(features), reference.add_intercept(features))
+
+
+@pytest.mark.visible
+@pytest.mark.question("add_intercept")
+def test_add_intercept_to_a_vector(student, reference, rng):
+    """Treats a one-dimensional array as a single feature."""
+    features = rng.uniform(2, 9, 4)
+    expect_close(student.add_intercept(features), reference.add_intercept(features))
+
+
+def expect_vector(got, want):
+    """An entry that happens to be near zero is judged on the scale of the largest."""
+    expect_close(got, want, atol=1e-7 * np.abs(want).max())
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_ols")
+def test_fit_ols_with_an_intercept(student, reference, rng):
+    """Fits a design that already has a column of ones."""
+    X, y = problem(rng, 10, 3, intercept=True)
+    expect_vector(student.fit_ols(X, y), reference.fit_ols(X, y))
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_ols")
+def test_fit_ols_through_the_origin(student, reference, rng):
+    """Fits a design that has no column of ones."""
+    X, y = problem(rng, 9, 2, intercept=False)
+    expect_vector(student.fit_ols(X, y), reference.fit_ols(X, y))
+
+
+@pytest.mark.visible
+@pytest.mark.question("residuals")
+def test_residuals_with_an_intercept(student, reference, rng):
+    """Gives the residuals of a fit with an intercept, and leaves the arguments unchanged."""
+    X, y = problem(rng, 9, 3, intercept=True)
+    expect_vector(student.residuals(X, y), reference.residuals(X, y))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("residuals")
+def test_residuals_through_the_origin(student, reference, rng):
+    """Gives the residuals of a fit through the origin, which need not sum to zero."""
+    X, y = problem(rng, 8, 2, intercept=False)
+    expect_vector(student.residuals(X, y), reference.residuals(X, y))
+
+
+def expect_projection(student, reference, X):
+    H, want = numbers(student.hat_matrix(X), (len(X), len(X))), reference.hat_matrix(X)
+    if np.allclose(H @ H, H, atol=1e-6):
+        assert np.trace(H) < np.trace(want) + 0.5, (
+            f"Your matrix projects onto {np.trace(H):.0f} dimensions, which is more than the columns of X span."
+        )
+    expect_close(H, want, atol=1e-7)
+
+
+def with_zero_column(X):
+    """Inverting X'X always fails on this, whereas on other dependent columns rounding decides."""
+    return np.column_stack([X, np.zeros(len(X))])
+
+
+def redundant_designs(rng, X):
+    """Designs with the column space of X. The first has a zero column, so no score rests on whether `solve` raises."""
+    combinations = X[:, :2] @ rng.uniform(0.3, 0.9, (2, 6))
+    # A redundant column before an independent one defeats QR without pivoting, and small units defeat a tiny ridge.
+    early = with_zero_column(np.insert(X, 2, combinations[:, 0], axis=1))
+    return [early, 1e-4 * early, *[np.column_stack([X, column]) for column in combinations.T[1:]]]
+
+
+@pytest.mark.visible
+@pytest.mark.question("hat_matrix")
+def test_hat_matrix_at_full_rank(student, reference, rng):
+    """Projects onto independent columns."""
+    expect_projection(student, reference, design(rng, 6, 2, intercept=False))
+
+
+@pytest.mark.visible
+@pytest.mark.question("hat_matrix")
+def test_hat_matrix_with_a_zero_column(student, reference, rng):
+    """Is not upset by a column of zeros."""
+    expect_projection(student, reference, with_zero_column(design(rng, 7, 2, intercept=True)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("hat_matrix")
+def test_hat_matrix_with_a_redundant_column(student, reference, rng):
+    """Is not upset by columns that add nothing to the column space, in ordinary or in small units."""
+    for X in redundant_designs(rng, design(rng, 7, 4, intercept=True)):
+        expect_projection(student, reference, X)
+
+
+def expect_r_squared(student, reference, y, y_hat, baseline):
+    expect_close(student.r_squared(y, y_hat, baseline), reference.r_squared(y, y_hat, baseline), atol=1e-9)
+
+
+def predictions(rng, rows, bias):
+    """Observations, and predictions that are too flat, noisy and off by `bias` standard deviations."""
+    y = rng.normal(rng.uniform(20, 40), 5, rows)
+    return y, y.mean() + 0.7 * (y - y.mean()) + y.std() * (bias + rng.uniform(-0.3, 0.3, rows))
+
+
+@pytest.mark.visible
+@pytest.mark.question("r_squared")
+def test_r_squared_about_the_mean(student, reference, rng):
+    """Scores good predictions against the mean of y."""
+    y, y_hat = predictions(rng, 10, bias=0.2)
+    expect_r_squared(student, reference, y, y_hat, y.mean())
+
+
+@pytest.mark.visible
+@pytest.mark.question("r_squared")
+def test_r_squared_of_poor_predictions(student, reference, rng):
+    """Scores poor predictions against a baseline that is not the mean of y."""
+    y, y_hat = predictions(rng, 8, bias=3)
+    expect_r_squared(student, reference, y, y_hat, y.mean() + 0.8 * y.std())
+
+
+def example_and_residuals(student):
+    x, y = parts(student.no_intercept_example(), 2)
+    x, y = numbers(x, what="x"), numbers(y, (None,), "y")
+    assert x.shape in [y.shape, (len(y), 1)], f"x has shape {x.shape} and y has {y.shape}: give one x for each y."
+    x = x.ravel()
+    assert x.any(), "x is all zeros, so there is no slope to fit."
+    assert len(set(y)) > 1, "y does not vary, so R² about its mean is undefined."
+    return y, y - x * (x @ y) / (x @ x)
+
+
+def expect_non_zero_sum(y, r):
+    assert abs(r.sum()) > 1e-9 * np.abs(y).sum(), (
+        "Your residuals sum to zero, because the best line for your data passes through the origin anyway."
+    )
+
+
+def expect_negative_r_squared(y, errors, advice):
+    score = 1 - np.mean(errors**2) / y.var()
+    assert score < -1e-9, f"R² about the mean is {round(score, 3) + 0:g}, which is not negative. {advice}"
+
+
+@pytest.mark.visible
+@pytest.mark.question("no_intercept_example")
+def test_example_has_a_non_zero_residual_sum(student):
+    """The residuals of the fit through the origin do not sum to zero."""
+    expect_non_zero_sum(*example_and_residuals(student))
+
+
+@pytest.mark.visible
+@pytest.mark.question("no_intercept_example")
+def test_example_has_a_negative_r_squared(student):
+    """The fit through the origin is worse than predicting the mean."""
+    advice = "Look for data that a horizontal line fits better than any line through the origin."
+    expect_negative_r_squared(*example_and_residuals(student), advice)
+
+
+def expect_miscalibrated(student, y):
+    y_hat = numbers(student.miscalibrated(y), y.shape)
+    assert len(set(y_hat)) > 1, "Your predictions are constant, so their correlation with y is undefined."
+    squared = np.corrcoef(y, y_hat)[0, 1] ** 2
+    assert squared > 1 - 1e-6, (
+        f"The squared correlation is {squared:.6f}. It is 1 only if the predictions lie on a straight line against y."
+    )
+    expect_negative_r_squared(y, y - y_hat, "The errors must be large compared with the spread of y, whatever that is.")
+
+
+@pytest.mark.visible
+@pytest.mark.question("miscalibrated")
+def test_miscalibrated_on_small_numbers(student, rng):
+    """Has squared correlation 1 and negative R², and leaves y unchanged."""
+    expect_miscalibrated(student, rng.uniform(2, 6, 8))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("miscalibrated")
+def test_miscalibrated_on_a_wide_spread(student, rng):
+    """Still works when y is spread widely on both sides of zero."""
+    expect_miscalibrated(student, rng.uniform(1e5, 4e5, 9) * (-1) ** np.arange(9))
+
+
+def in_order(points):
+    return points[np.lexsort(points.T)]
+
+
+def calibration_plot(student, y, y_hat):
+    """The student's plot, and whether it has the observed values along the horizontal axis."""
+    plot = expect_plot(student.plot_calibration(y, y_hat))
+    assert plot.points, "The plot has no points. Draw one marker per observation, with no line joining them."
+    for drawn in [*plot.points, np.vstack(plot.points)]:
+        for observed_across, pairs in [(True, np.column_stack([y, y_hat])), (False, np.column_stack([y_hat, y]))]:
+            if drawn.shape == pairs.shape and np.allclose(in_order(drawn), in_order(pairs)):
+                return plot, observed_across
+    raise AssertionError("The points are not the pairs of an observed value and its prediction.")
+
+
+def names_only(label, this, other):
+    return this.search(label) and not other.search(label)
+
+
+def expect_diagonal(student, y, y_hat):
+    plot, _ = calibration_plot(student, y, y_hat)
+    diagonals = [line[:, 0] for line in plot.lines if len(line) and np.allclose(*line.T, atol=1e-6 * np.ptp(y))]
+    assert diagonals, "The plot has no line y = x. Both ends of that line have equal coordinates."
+    covered = [np.ptp(np.clip(line, v.min(), v.max())) / np.ptp(v) for line in diagonals for v in (y, y_hat)]
+    assert max(covered) > 0.5, "Your line y = x does not run across the range of the data."
+
+
+@pytest.mark.visible
+@pytest.mark.question("plot_calibration")
+def test_plot_has_points_and_diagonal(student, rng):
+    """Shows each observation against its prediction, with the line y = x."""
+    expect_diagonal(student, *predictions(rng, 10, bias=0.5))
+
+
+@pytest.mark.visible
+@pytest.mark.question("plot_calibration")
+def test_plot_has_labels(student, rng):
+    """Labels each axis with what it shows."""
+    plot, observed_across = calibration_plot(student, *predictions(rng, 8, bias=0.5))
+    assert plot.xlabel.strip() and plot.ylabel.strip(), "Both axes need a label."
+    observed, predicted = (plot.xlabel, plot.ylabel) if observed_across else (plot.ylabel, plot.xlabel)
+    # Any wording will do, so labels count as swapped only when each plainly names the other axis.
+    swapped = names_only(observed, PREDICTED, OBSERVED) and names_only(predicted, OBSERVED, PREDICTED)
+    assert not swapped, "Your labels are swapped: the axis that is labelled as predictions shows the observed values."

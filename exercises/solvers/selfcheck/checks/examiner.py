@@ -1,0 +1,82 @@
+"""Judging one question. The grader and the self-check differ only in where the right answers come from."""
+
+import re
+import traceback
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+import pytest
+
+from ..plain.calls import TIMEOUT, UNDEFINED, Caller, Error
+from .compare import Mismatch
+from .proxy import CallError, Proxy
+from .recognise import Key, recognise
+from .suite import Check, Suite
+from .verdict import CheckResult, Outcome, Verdict
+
+DECIMAL_NUMBER = re.compile(r"-?\d+\.\d*(e[-+]?\d+)?")
+
+
+class Examiner(ABC):
+    def __init__(self, suite: Suite, seed: str, reveal: bool) -> None:
+        self.suite, self.seed, self.reveal = suite, seed, reveal
+
+    @abstractmethod
+    def reference(self, check: Check) -> Caller: ...
+
+    @abstractmethod
+    def key(self, question: str) -> Key: ...
+
+    def checks(self, question: str) -> list[Check]:
+        return self.suite.of(question)
+
+    def assess(self, question: str, student: Caller) -> Verdict:
+        results: list[CheckResult] = []
+        for check in self.checks(question):
+            if results and results[-1].outcome == "timeout":  # an endless loop is paid for once
+                results.append(CheckResult(check.title, check.weight, "timeout", "Not run after the time-out."))
+            else:
+                results.append(self.run(check, Proxy(student), Proxy(self.reference(check))))
+        verdict = Verdict(tuple(results))
+        if verdict.outcome != "failed":
+            return verdict
+        return Verdict(verdict.checks, recognise(self.key(question), student))
+
+    def run(self, check: Check, student: Proxy, reference: Proxy) -> CheckResult:
+        raised = self.suite.run(check, student, reference, self.seed)
+        if isinstance(raised, KeyboardInterrupt):
+            raise raised
+        return CheckResult(check.title, check.weight, *self._explain(raised, check, student))
+
+    def _explain(self, raised: BaseException | None, check: Check, student: Proxy) -> tuple[Outcome, str]:
+        match raised:
+            case None:
+                return "passed", ""
+            case CallError() if raised.proxy is student:
+                return self._explain_error(raised.error, check.question)
+            case CallError():
+                return "grader_error", f"The reference gave no answer ({raised.error.kind})."
+            case Mismatch():
+                return "failed", f"{raised} {raised.detail if self.reveal else ''}".strip()
+            case pytest.fail.Exception() if str(raised).startswith("DID NOT RAISE"):
+                expected = re.findall(r"\w+", str(raised))[-1]
+                return "failed", f"Your function should raise {expected} here, but returned a value."
+            case AssertionError() | pytest.fail.Exception():
+                # Only the author's own words are safe to show: numpy.testing prints the expected values.
+                where = Path(traceback.extract_tb(raised.__traceback__)[-1].filename)
+                own_words = where == self.suite.path or not isinstance(raised, AssertionError)
+                return "failed", (own_words and str(raised)) or "The result is not right."
+        return "grader_error", f"The check itself broke ({type(raised).__name__}{f': {raised}' * self.reveal})."
+
+    def _explain_error(self, error: Error, question: str) -> tuple[Outcome, str]:
+        if error.kind == UNDEFINED:
+            return "unanswered", error.message
+        if error.kind == "NotImplementedError":
+            if error.function not in (question, ""):
+                return "unanswered", f"It calls `{error.function}`, which is not answered yet."
+            return "unanswered", f"`{question}` is not answered: it still raises NotImplementedError."
+        if error.stopped:
+            return "timeout" if error.kind == TIMEOUT else "failed", error.message
+        if not self.reveal:  # a message could otherwise carry graded inputs out to the student
+            error = error._replace(message=DECIMAL_NUMBER.sub("…", error.message[:200]))
+        return "failed", f"Your code raised {error}."

@@ -1,0 +1,133 @@
+"""The checks that `check` runs. Grading runs these and more, on other inputs."""
+
+import numpy as np
+import pytest
+
+from .checks import expect_close, expect_inputs_unchanged, numbers, parts
+
+
+def coefficients(rng, p):
+    return rng.uniform(1, 3, p) * rng.choice([-1, 1], p)
+
+
+def table(rng, n, k):
+    """Columns with unequal spreads and means that are not zero."""
+    return rng.normal(rng.uniform(0.5, 1.5, k), 1, (n, k)) * rng.permutation(np.geomspace(0.7, 2.5, k))
+
+
+def problem(rng, n, p, intercept=True):
+    X = table(rng, n, p)
+    if intercept:
+        X[:, 0] = 1
+    return X, X @ coefficients(rng, p) + rng.normal(0, 1, n)
+
+
+def modest_step(rng, X):
+    """A step small enough for any batch of rows."""
+    return rng.uniform(0.4, 0.9) / np.max(np.sum(X**2, axis=1))
+
+
+@pytest.mark.visible
+@pytest.mark.question("gradient")
+def test_gradient_with_an_intercept(student, reference, rng):
+    """Gives the gradient for a design with an intercept, and leaves the arguments unchanged."""
+    X, y = problem(rng, rng.integers(9, 14), 3)
+    w = rng.normal(0, 2, 3)
+    expect_close(student.gradient(X, y, w), reference.gradient(X, y, w))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("gradient_descent")
+def test_descent_for_a_few_steps(student, reference, rng):
+    """Takes a few steps from zero."""
+    X, y = problem(rng, rng.integers(9, 14), 3)
+    arguments = X, y, modest_step(rng, X), int(rng.integers(3, 7))
+    expect_close(student.gradient_descent(*arguments), reference.gradient_descent(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("largest_stable_step")
+def test_step_limit_with_an_intercept(student, reference, rng):
+    """Finds the limit for designs with an intercept."""
+    for p in (2, 3):
+        X, _ = problem(rng, rng.integers(9, 14), p)
+        expect_close(student.largest_stable_step(X), reference.largest_stable_step(X), rtol=1e-5)
+
+
+@pytest.mark.visible
+@pytest.mark.question("largest_stable_step")
+def test_step_limit_with_centred_features(student, reference, rng):
+    """Finds the limit for centred features, where np.linalg.eig may not list the largest eigenvalue first."""
+    for p in (3, 4):
+        features = 2 * table(rng, rng.integers(9, 14), p - 1)
+        X = np.column_stack([np.ones(len(features)), features - features.mean(axis=0)])
+        expect_close(student.largest_stable_step(X), reference.largest_stable_step(X), rtol=1e-5)
+
+
+def expect_standardised(student, reference, rng, k, test_rows):
+    n = rng.integers(30, 40)
+    train, test = 10 * table(rng, n, k), 20 * table(rng, test_rows, k) + 30
+    got = parts(student.standardise(train, test), 2)
+    want_train, want_test = (np.asarray(part) for part in reference.standardise(train, test))
+    # The training part shows which standard deviation was chosen, and the test part must use the same one.
+    sample_sd = np.sqrt((n - 1) / n)
+    expect_close(got[0], want_train, or_else=[sample_sd * want_train], what="The scaled training set")
+    factor = 1 if np.allclose(numbers(got[0]), want_train, rtol=1e-4) else sample_sd
+    expect_close(got[1], factor * want_test, atol=1e-6, what="The scaled test set")
+
+
+@pytest.mark.visible
+@pytest.mark.question("standardise")
+def test_standardise_two_columns(student, reference, rng):
+    """Scales both sets by the training statistics, and leaves the arguments unchanged."""
+    expect_standardised(student, reference, rng, k=2, test_rows=16)
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("minibatch_sgd")
+def test_sgd_for_one_epoch(student, reference, rng):
+    """Makes one pass through shuffled batches of unequal length."""
+    X, y = problem(rng, 12, 3)
+    arguments = X, y, modest_step(rng, X), np.split(rng.permutation(12), [5, 10])
+    expect_close(student.minibatch_sgd(*arguments), reference.minibatch_sgd(*arguments))
+
+
+def expect_five_digits(got, want):
+    """Judge each coefficient against its own size, so that a huge one cannot hide a wrong tiny one."""
+    want = np.asarray(want)
+    error = np.abs(numbers(got, want.shape) - want)
+    wrong = int(np.sum(error > 1e-5 * np.abs(want)))
+    assert wrong == 0, f"Fewer than 5 digits are correct in {wrong} of your {len(want)} coefficients."
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_accurately")
+def test_accuracy_on_an_ordinary_design(student, reference, rng):
+    """Fits an ordinary design, and leaves the arguments unchanged."""
+    X, y = problem(rng, rng.integers(15, 20), 3)
+    expect_five_digits(student.fit_accurately(X, y), reference.fit_accurately(X, y))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_accurately")
+def test_accuracy_with_mixed_units(student, reference, rng):
+    """Keeps 5 digits when the columns are in wildly different units."""
+    n = rng.integers(24, 32)
+    X = np.column_stack([np.ones(n), rng.normal(0.3, 1, (n, 3))])
+    X /= np.sqrt(np.mean(X**2, axis=0))
+    y = X @ coefficients(rng, 4) + rng.normal(0, 0.2, n)
+    X *= [1, 2e9, 1e4, 1e-6]
+    expect_five_digits(student.fit_accurately(X, y), reference.fit_accurately(X, y))
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_accurately")
+def test_accuracy_with_nearly_equal_columns(student, rng):
+    """Keeps 5 digits when the columns are nearly equal."""
+    # The small entries vanish when squared and added to 1, so X'X rounds to a matrix of ones on every machine.
+    X = np.vstack([np.ones(3), np.diag(rng.uniform(5e-9, 9e-9, 3))])
+    w = rng.uniform(1, 2, 3) * rng.permutation([1, -3, 9])
+    expect_five_digits(student.fit_accurately(X, X @ w), w)

@@ -1,0 +1,205 @@
+"""The checks that `check` runs. Grading runs these and more, on other inputs."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pytest
+
+from .checks import expect_close, numbers
+
+
+def spread_out(rng, low, high, n):
+    """One value from each of n equal slices of the range, in random order, so that there are no gaps."""
+    return low + (high - low) * (rng.permutation(n) + rng.uniform(0.1, 0.9, n)) / n
+
+
+def orthonormal_basis(X):
+    """A basis for the column space that does not depend on the units of the columns."""
+    sizes = np.max(np.abs(X), axis=0, initial=1e-300)
+    U, d, _ = np.linalg.svd(X / sizes, full_matrices=False)
+    return U[:, d > 1e-9]
+
+
+def spans(basis, columns):
+    return np.max(np.abs(columns - basis @ (basis.T @ columns))) < 1e-6
+
+
+def expect_design(student, reference, rng, model, n):
+    x1, x2 = spread_out(rng, -2.9, 2.8, n), spread_out(rng, -1.5, 2, n)
+    group = rng.permutation(np.concatenate([np.arange(12) % 4, rng.integers(0, 4, n - 12)]))
+    got = numbers(student.study_design(x1, x2, group, model), (n, None), what=f"The {model} design")
+    want = np.asarray(reference.study_design(x1, x2, group, model))
+    basis, yours = orthonormal_basis(got), f"Your {model} design"
+    columns, rank = got.shape[1], basis.shape[1]
+    has_intercept, has_groups = spans(basis, np.ones(n)), spans(basis, np.eye(4)[group])
+    indicators = sum(any(np.array_equal(column, group == level) for column in got.T) for level in range(4))
+    trapped = indicators == 4 and np.any(np.all(got == 1, axis=0))
+    cause = "you kept every level and an intercept" if trapped else "some column repeats the others"
+    assert rank == columns, f"{yours} has {columns} columns but rank {rank}: {cause}."
+    assert has_intercept, f"{yours} has no intercept: no combination of its columns is constant."
+    assert has_groups, f"{yours} cannot give each of the four groups its own level."
+    assert columns == want.shape[1], f"{yours} has {columns} columns, which is not the number in the table."
+    assert spans(basis, want), f"{yours} has the right size, but its columns in x1 and x2 are not those in the table."
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_linear_design(student, reference, rng):
+    """Builds the linear design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "linear", int(rng.integers(36, 44)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_quadratic_design(student, reference, rng):
+    """Builds the quadratic design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "quadratic", int(rng.integers(36, 44)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_rbf_design(student, reference, rng):
+    """Builds the rbf design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "rbf", int(rng.integers(36, 44)))
+
+
+@pytest.mark.visible
+@pytest.mark.question("study_design")
+def test_interaction_design(student, reference, rng):
+    """Builds the interaction design, with full rank and the right column space."""
+    expect_design(student, reference, rng, "interaction", int(rng.integers(36, 44)))
+
+
+def rival_designs(rng, n, names, intercept):
+    columns = rng.normal(1, rng.uniform(0.5, 3, 6), (n, 6))
+    y = 5 + columns @ rng.uniform(0.5, 2, 6) + rng.normal(0, 1, n)
+    if intercept:
+        columns[:, 0] = 1
+    widths = rng.choice([2, 3, 4, 5], len(names), replace=False)
+    return {name: columns[:, :width].copy() for name, width in zip(names, widths, strict=True)}, y
+
+
+@pytest.mark.visible
+@pytest.mark.question("compare_models")
+def test_comparison_on_a_shuffled_split(student, reference, rng):
+    """Scores two designs on a shuffled split."""
+    designs, y = rival_designs(rng, 18, ["first", "second"], intercept=True)
+    arguments = designs, y, *np.split(rng.permutation(18), [11])
+    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("compare_models")
+def test_comparison_with_rows_left_over(student, reference, rng):
+    """Uses only the rows and columns given, when some rows are in neither set and there is no intercept."""
+    designs, y = rival_designs(rng, 22, ["only"], intercept=False)
+    arguments = designs, y, *np.split(rng.permutation(22), [11, 18])[:2]
+    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments))
+
+
+def expect_funnel(student, reference, rng, n, growth):
+    fitted = spread_out(rng, -3, 8, n)
+    residuals = rng.permutation(np.resize([-1, 1], n)) * rng.uniform(0.5, 3, n) * np.exp(growth * fitted)
+    expect_close(student.funnel(fitted, residuals), reference.funnel(fitted, residuals), atol=1e-8)
+
+
+@pytest.mark.visible
+@pytest.mark.question("funnel")
+def test_funnel_in_both_directions(student, reference, rng):
+    """Measures a funnel that widens and one that narrows."""
+    for growth in (0.3, -0.3):
+        expect_funnel(student, reference, rng, rng.integers(12, 18), growth)
+
+
+def expect_curvature(student, reference, rng, n, p, bend):
+    X = np.column_stack([np.ones(n), rng.normal(0.5, rng.uniform(0.7, 2, p - 1), (n, p - 1))])
+    line = X @ rng.uniform(0.5, 1.5, p)
+    departure = bend * (line - line.mean()) ** 2 / line.var() + rng.normal(0, 0.7, n)
+    # A departure that flattened the fit would make the squared fitted values nearly collinear with the intercept.
+    y = line + departure - X @ np.linalg.pinv(X) @ departure
+    expect_close(student.curvature(X, y), reference.curvature(X, y), rtol=1e-5, atol=1e-7)
+
+
+@pytest.mark.visible
+@pytest.mark.question("curvature")
+def test_curvature_of_a_bend(student, reference, rng):
+    """Gives the F statistic for data that bend upwards, and for data that bend downwards."""
+    for p, bend in [(3, 1), (2, -1)]:
+        expect_curvature(student, reference, rng, rng.integers(14, 20), p, bend)
+
+
+def residuals_with_outliers(rng, count):
+    """Mean 0 and standard deviation 1, with nothing so near 3 that dividing by n or n - 1 could matter."""
+    outliers = np.resize([-1, 1, -1], count) * rng.uniform(3.1, 3.45, count)
+    tails = np.concatenate([outliers, rng.uniform(2.6, 2.9, 2) * [-1, 1]])
+    bulk = spread_out(rng, -1, 1, rng.integers(150, 170))
+    bulk -= bulk.mean()
+    shift = -tails.sum() / len(bulk)
+    room = len(bulk) + len(tails) - np.sum(tails**2) - len(bulk) * shift**2
+    return rng.permutation(np.concatenate([tails, shift + bulk * np.sqrt(room / np.sum(bulk**2))]))
+
+
+def expect_counts(student, rng, counts):
+    for count, unit in zip(counts, (rng.uniform(5, 9), rng.uniform(0.05, 0.2), rng.uniform(20, 50)), strict=True):
+        expect_close(student.count_outliers(unit * residuals_with_outliers(rng, count)), count, atol=1e-9)
+
+
+@pytest.mark.visible
+@pytest.mark.question("count_outliers")
+def test_counting_outliers(student, rng):
+    """Counts outliers on both sides of zero, in any units."""
+    expect_counts(student, rng, rng.choice(np.arange(2, 10), 3, replace=False).tolist())
+
+
+def clear_case(rng, verdict, stray):
+    """A problem with one glaring fault, or none, and no trace of the others, so that thresholds hardly matter.
+
+    Every row appears four times: with its features mirrored or not, and with its noise negated or not. That cancels
+    the curvature, funnel and skew that chance would otherwise leave in the residuals. With `stray`, a sound fit has
+    one residual just beyond 3 standard deviations, as normal samples of this size often do.
+    """
+    m = int(rng.integers(85, 96))
+    position = np.outer([1, 1, -1, -1], spread_out(rng, 0, 1, m)).ravel()
+    other = np.outer([1, 1, -1, -1], rng.uniform(-1, 1, m)).ravel()
+    size = np.array([NormalDist().inv_cdf(share) for share in rng.permutation(np.linspace(0.502, 0.995, m))])
+    if verdict == "outliers":
+        size[:3] = np.array([14, 10, 10]) * rng.uniform(0.95, 1.05, 3)
+    elif verdict == "correlated":
+        size = np.sin(np.arange(m) / rng.uniform(3, 6)) + rng.uniform(-0.3, 0.3, m)
+    elif verdict != "ok":
+        size = spread_out(rng, 0.3, 1, m)
+    noise = np.outer([1, -1, 1, -1], size).ravel()
+    if verdict == "funnel":
+        noise *= 1.2 + position
+    elif verdict == "curvature":
+        noise += rng.choice([-4, 4]) * (position**2 - np.mean(position**2))
+    elif verdict == "ok" and stray:
+        noise[np.argmax(noise)] = 3.15 * noise.std()
+    order = np.arange(4 * m)
+    while verdict != "correlated" and abs(noise[order[1:]] @ noise[order[:-1]]) > 0.02 * (noise @ noise):
+        order = rng.permutation(4 * m)
+    X = np.column_stack([np.ones(4 * m), 3 * position - 0.5 * other + 4, other + 2])
+    y = (rng.uniform(2, 3) * X @ [1, 1, 0.5] + noise) * rng.choice([0.05, 20])
+    return X[order], y[order]
+
+
+DESCRIPTIONS = {
+    "ok": "no fault",
+    "curvature": "a clear bend",
+    "funnel": "a clear funnel",
+    "correlated": "clearly correlated errors",
+    "outliers": "many clear outliers",
+}
+
+
+def expect_verdicts(student, rng, verdicts, stray):
+    for verdict in rng.permutation(verdicts).tolist():
+        got = student.diagnose(*clear_case(rng, verdict, stray))
+        expect_close(got, verdict, what=f"The verdict on a case with {DESCRIPTIONS[verdict]}")
+
+
+@pytest.mark.visible
+@pytest.mark.question("diagnose")
+def test_diagnosis_of_each_kind(student, rng):
+    """Gives the right verdict on one clear case of each kind."""
+    expect_verdicts(student, rng, list(DESCRIPTIONS), stray=True)
