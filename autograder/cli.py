@@ -1,5 +1,7 @@
 """The `lenses` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -114,6 +116,9 @@ def main() -> None:
     # jsonschema treats this as optional, and would spend a second building a grammar that notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to whole submissions
+    # Importing nbgrader makes many objects and no garbage. Looking for some, then and at exit, takes half a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         lenses()
     except (LensesError, OSError) as error:

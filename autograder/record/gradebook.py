@@ -49,6 +49,15 @@ class Gradebook:
                     self._grade_ids[f"{notebook.name}/{cell.name}"] = cell.id
                 for cell in notebook.solution_cells + notebook.task_cells:
                     self._comment_ids[f"{notebook.name}/{cell.name}"] = cell.id
+        # Naming the notebooks and cells lets the database use nbgrader's indexes instead of reading every row.
+        own = (
+            NOTEBOOKS.c.notebook_id.in_(self._notebook_ids.values()),
+            NOTEBOOKS.c.assignment_id == sql.bindparam("own"),
+        )
+        self._cell_queries = [
+            sql.select(table).join(NOTEBOOKS).where(*own, table.c.cell_id.in_(ids.values()))
+            for table, ids in ((GRADES, self._grade_ids), (COMMENTS, self._comment_ids))
+        ]
         self._results = RESULTS.c.assignment == assignment.name
 
     def fingerprints(self) -> dict[str, str]:
@@ -85,7 +94,7 @@ class Gradebook:
             for name, notebook_id in self._notebook_ids.items()
         }
         scores = {f"{question.notebook}/{question.id}": question.score for question in result.questions}
-        old_grades, old_comments = (_cells_of(db, table, submission) for table in (GRADES, COMMENTS))
+        old_grades, old_comments = self._cells_of(db, submission)
         grades, comments, stale = [], [], set()
         for key, cell_id in self._grade_ids.items():
             old, score = old_grades.get(cell_id), scores.get(key, None if result.answers[key] else 0.0)
@@ -114,7 +123,7 @@ class Gradebook:
                 return Standing(result, (), self.assignment.all_points)
             if submission is None:  # removed with `nbgrader db`
                 return None
-            grades, comments = (_cells_of(db, table, submission.id) for table in (GRADES, COMMENTS))
+            grades, comments = self._cells_of(db, submission.id)
         if not grades.keys() >= set(self._grade_ids.values()):  # a question has been added since
             return None
         marks = [
@@ -133,6 +142,10 @@ class Gradebook:
             result = replace(result, notes=(*result.notes, note))
         return Standing(result, tuple(marks), self.assignment.all_points, submission.timestamp, remarks)
 
+    def _cells_of(self, db: sql.Connection, submission: str) -> list[dict[Any, Any]]:
+        """A submission's grades and its comments, each by the id of the cell."""
+        return [{row.cell_id: row for row in db.execute(query, {"own": submission})} for query in self._cell_queries]
+
     def _stored(self, db: sql.Connection, student: str) -> Any:
         return db.execute(sql.select(RESULTS).where(self._results, RESULTS.c.student == student)).first()
 
@@ -149,11 +162,6 @@ def _ensure(db: sql.Connection, table: sql.Table, **values: str) -> Any:
     """The id of the row with these values, which is added if it is missing."""
     found = db.scalar(sql.select(table.c.id).filter_by(**values))
     return found or db.execute(sql.insert(table), values).inserted_primary_key[0]  # type: ignore[index]
-
-
-def _cells_of(db: sql.Connection, table: sql.Table, submission: str) -> dict[Any, Any]:
-    rows = db.execute(sql.select(table).join(NOTEBOOKS).where(NOTEBOOKS.c.assignment_id == submission))
-    return {row.cell_id: row for row in rows}
 
 
 def _write(db: sql.Connection, table: sql.Table, old: dict[Any, Any], rows: list[dict[str, Any]]) -> None:
