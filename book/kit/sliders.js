@@ -18,7 +18,7 @@ for (const figure of document.querySelectorAll(".lens-figure:not(.live)")) {
     figure.querySelector(".readout").textContent = readout;
     figure.querySelectorAll(".moving").forEach((layer, i) => (layer.innerHTML = layers[i]));
   };
-  figure.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the arrow keys for itself.
+  for (const input of inputs) input.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the arrow keys for itself.
   figure.addEventListener("input", update);
   update();
 
