@@ -57,7 +57,7 @@ def min_norm_fit_by_pseudoinverse_of_gram(X, y):
 @right_answer("min_norm_fit")
 def min_norm_fit_by_svd(X, y):
     U, d, Vt = np.linalg.svd(X, full_matrices=False)
-    return sum(u @ y / value * v for u, value, v in zip(U.T, d, Vt, strict=True) if value > 1e-10).tolist()
+    return sum(u @ y / value * v for u, value, v in zip(U.T, d, Vt, strict=True) if value > 1e-10 * d[0]).tolist()
 
 
 @right_answer("same_predictions")

@@ -9,6 +9,8 @@ import pytest
 
 from autograder.checks import expect_close, expect_inputs_unchanged, numbers
 
+TINY = 2.0**-50  # about 1e-15; a power of two, so that scaling by it adds no rounding error
+
 
 def covering(rng, count, rows):
     """Indices below `count`, each of which occurs, shuffled and in uneven numbers."""
@@ -133,7 +135,7 @@ def test_is_identifiable_in_small_units(student, rng):
     # With this many columns det(X'X) underflows to exactly 0, so every test by determinant fails in the same way.
     X = np.diag(rng.uniform(1, 2, 36))[covering(rng, 36, 37)]
     few = independent(rng, rng.integers(5, 9), 3)
-    yes = [("independent columns", few), ("independent columns in very small units", 4e-6 * X)]
+    yes = [("independent columns", few), ("independent columns in very small units", TINY * X)]
     expect_verdicts(student, rng, yes, [("a design with a column of zeros", with_zero_column(few))])
 
 
@@ -210,6 +212,10 @@ def test_null_direction_of_other_designs(student, rng):
 def expect_shortest(student, reference, rng, X):
     y = rng.uniform(5, 15, len(X))
     w, want = numbers(student.min_norm_fit(X, y), (X.shape[1],)), reference.min_norm_fit(X, y)
+    assert np.abs(X).max() > 1e-9 or np.abs(X @ w).max() > 1e-3, (
+        "Your predictions shrink to almost nothing when X is in very small units. A fixed cut-off or a small ridge "
+        "does this: judge each singular value against the largest."
+    )
     if np.allclose(X @ w, X @ want):
         assert np.linalg.norm(w) < 1.0001 * np.linalg.norm(want), (
             "Your coefficients fit as well as any, but shorter ones give the same predictions. Dropping a column, or "
@@ -237,21 +243,22 @@ def test_min_norm_fit_with_an_absent_level(student, reference, rng):
 def test_min_norm_fit_in_the_trap(student, reference, rng):
     """Finds the shortest fit for an intercept with every dummy, in ordinary and in small units."""
     traps = [trap(rng, levels) for levels in [2, 3, 3, 4, 4, 5]]
-    for X in [with_zero_column(traps[0]), *traps, 1e-4 * traps[1]]:
+    for X in [TINY * with_zero_column(traps[0]), *traps, TINY * traps[1]]:
         expect_shortest(student, reference, rng, X)
 
 
 @pytest.mark.question("min_norm_fit", weight=3)
 def test_min_norm_fit_on_other_designs(student, reference, rng):
     """Handles other dependent columns, small units and more columns than rows."""
-    designs = [*other_dependences(rng), trap(rng, 4), 1e-4 * trap(rng, 3), independent(rng, 6, 3).T]
+    designs = [*other_dependences(rng), trap(rng, 4), TINY * trap(rng, 3), independent(rng, 6, 3).T]
     for X in designs:
         expect_shortest(student, reference, rng, X)
 
 
 def expect_rival(student, X, w):
     change = numbers(student.same_predictions(X, w), w.shape) - w
-    assert np.abs(change).max() > 0.001, "Your coefficients are not clearly different from w."
+    # Looser than the docstring, so that a short step does not pass or fail by the luck of its direction.
+    assert np.linalg.norm(change) > 0.0009, "Your coefficients are not clearly different from w."
     assert np.abs(X @ change).max() < 1e-6 * np.abs(X).max(), "Your coefficients do not give the same predictions as w."
 
 
@@ -264,9 +271,9 @@ def shortest_coefficients(rng, X):
 @pytest.mark.visible
 @pytest.mark.question("same_predictions")
 def test_same_predictions_in_the_trap(student, rng):
-    """Finds a rival to any coefficients in the dummy trap, the shortest included."""
+    """Finds a rival to any coefficients in the dummy trap, the shortest and all zeros included."""
     X = trap(rng, 3)
-    for w in [rng.uniform(1, 9, 5), shortest_coefficients(rng, X)]:
+    for w in [rng.uniform(1, 9, 5), shortest_coefficients(rng, X), np.zeros(5)]:
         expect_rival(student, X, w)
 
 

@@ -195,6 +195,13 @@ def leverage_summed(X):
     return np.trace(hat(X))
 
 
+@mistake("leverage", see="book/diagnostics.html#leverage")
+def leverage_of_a_straight_line(X):
+    """You use the formula for an intercept and one feature, which ignores any other columns. Work from the hat
+    matrix of the whole of X."""
+    return np.diag(hat(with_ones(X[:, 1])))
+
+
 @mistake("robust_standard_errors", see="book/remedies.html#sandwich-errors")
 def hc0(X, y):
     """These are HC0 errors: you use the squared residuals as they are. HC3 first enlarges each residual according
@@ -245,6 +252,13 @@ def classical_for_robust(X, y):
     """These are the classical standard errors, which pool one variance for all rows. In the sandwich each row has
     its own."""
     return classical(X, y, degrees(X))
+
+
+@mistake("robust_standard_errors", see="book/remedies.html#sandwich-errors")
+def only_the_leverage_squared(X, y):
+    """You square the leverage before taking it from 1. It is the whole difference that is squared."""
+    solver = np.linalg.pinv(X)
+    return np.sqrt(solver**2 @ (misfit(X, y) ** 2 / (1 - np.diag(hat(X)) ** 2)))
 
 
 @mistake("fit_wls", see="book/remedies.html#weighted-least-squares")

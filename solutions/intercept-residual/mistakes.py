@@ -294,6 +294,12 @@ def norms_not_squared(y, y_hat, baseline):
     return 1 - np.linalg.norm(y - y_hat) / np.linalg.norm(y - baseline)
 
 
+@mistake("r_squared", see="book/diagnostics.html#r-squared")
+def errors_summed_before_squaring(y, y_hat, baseline):
+    """You square the sum of the errors, in which positive and negative ones cancel. Square first, then add."""
+    return 1 - np.sum(y - y_hat) ** 2 / np.sum((y - baseline) ** 2)
+
+
 @mistake("miscalibrated", see="book/diagnostics.html#calibration")
 def perfect_predictions(y):
     """You returned y itself, which has an R² of 1. Change it in a way that correlation cannot see."""
@@ -323,6 +329,12 @@ def order_reversed(y):
     """You reversed the order of the rows, which pairs each prediction with another row's observation and spoils the
     correlation."""
     return y[::-1]
+
+
+@mistake("miscalibrated", see="book/diagnostics.html#calibration")
+def doubled(y):
+    """You doubled y, so your errors are y itself. When its mean is zero that only ties with predicting the mean."""
+    return 2 * y
 
 
 @mistake("plot_calibration", see="book/diagnostics.html#calibration")

@@ -41,7 +41,8 @@ def residuals_row_by_row(X, y):
 @right_answer("hat_matrix")
 def hat_matrix_by_svd(X):
     U, d, _ = np.linalg.svd(X, full_matrices=False)
-    return U[:, d > 1e-10] @ U[:, d > 1e-10].T
+    basis = U[:, d > 1e-10 * d[0]]
+    return basis @ basis.T
 
 
 @right_answer("hat_matrix")

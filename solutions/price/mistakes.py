@@ -114,6 +114,12 @@ def change_reversed(w, extra_area, extra_bedrooms):
     return -(w[1] * extra_area + w[2] * extra_bedrooms)
 
 
+@mistake("price_change", see="book/coefficients.html#holding-fixed")
+def slopes_of_the_example(w, extra_area, extra_bedrooms):
+    """You used the £1,800 and £12,000 of the example. Take the slopes from w, so that any fit can be priced."""
+    return 1800 * extra_area + 12000 * extra_bedrooms
+
+
 # The wide tolerances below cover both conventions for the standard deviation.
 @mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.02)
 def divided_by_sd(slopes, features):
@@ -257,3 +263,12 @@ def centred_in_place(features, y, penalty):
     w = ridge_with_intercept(features, y, penalty)
     features -= features.mean(axis=0)
     return w
+
+
+@mistake("fit_ridge", see="book/remedies.html#ridge")
+def penalty_on_the_whole_block(features, y, penalty):
+    """You spared the intercept, but added the penalty to every entry of the slopes' block in the normal equations. It
+    belongs only on that block's diagonal."""
+    centred = features - features.mean(axis=0)
+    slopes = np.linalg.solve(centred.T @ centred + penalty, centred.T @ y)
+    return np.append(y.mean() - features.mean(axis=0) @ slopes, slopes)

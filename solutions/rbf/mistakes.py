@@ -256,6 +256,20 @@ def cv_with_an_intercept(x, y, centres, width, folds):
     return pooled(fold_errors(bumps_and_ones(x, centres, width), y, folds))
 
 
+@mistake("cv_error", see="book/bases.html#cross-validation")
+def unvisited_rows_count_as_perfect(x, y, centres, width, folds):
+    """You assumed that the labels are 0, 1, 2 and so on, so some rows are never held out and add no error. Loop over
+    the labels that occur."""
+    errors = fold_errors(bumps(x, centres, width), y, folds, range(len(set(folds))))
+    return np.sum(np.concatenate(errors) ** 2) / len(y)
+
+
+@mistake("cv_error", see="book/bases.html#cross-validation", judged_on=["test_cv_error_on_equal_folds"])
+def first_fold_only(x, y, centres, width, folds):
+    """Only the first fold's errors reach your result. Check that the return is outside the loop."""
+    return pooled(fold_errors(bumps(x, centres, width), y, folds)[:1])
+
+
 @mistake("extrapolate", see="book/bases.html#extrapolation")
 def pair_swapped(x, y, centres, width, degree, x_new):
     """Both predictions are right, but in the wrong order. The RBF model's come first."""

@@ -104,6 +104,12 @@ def gradient_overwrites_y(X, y, w):
     return -X.T @ y / len(y)
 
 
+@mistake("gradient", see="book/optimisation.html#gradient")
+def gradient_multiplied_by_rows(X, y, w):
+    """You multiply by the number of rows where you should divide. A denominator that is a product needs brackets."""
+    return len(y) ** 2 * slope(X, y, w)
+
+
 @mistake("gradient_descent", see="book/optimisation.html#gradient-descent")
 def descent_goes_uphill(X, y, step, iterations):
     """Your steps go uphill. The gradient points towards higher loss, so each step must move against it."""
@@ -170,6 +176,23 @@ def descent_skipped(X, y, step, iterations):
     """You return the exact least-squares solution. The question asks where descent has got to after the given
     number of steps."""
     return np.linalg.lstsq(X, y, rcond=None)[0]
+
+
+@mistake("gradient_descent", see="book/optimisation.html#gradient-descent")
+def descent_stops_early(X, y, step, iterations):
+    """You stop when the gradient or the step looks small, but what is small depends on the units of y. Take every
+    step that is asked for."""
+    return full_descent(X, y, step, iterations if np.linalg.norm(X.T @ y) > 1e-6 else 0)
+
+
+@mistake("gradient_descent", see="book/optimisation.html#gradient-descent")
+def descent_in_whole_numbers(X, y, step, iterations):
+    """Your updates are lost, or cut to whole numbers. Check that each is stored in w, and that w starts as an array
+    of floats: an array of integers drops the fraction of whatever is assigned to it."""
+    w = np.zeros(X.shape[1])
+    for _ in range(iterations):
+        w = np.trunc(w - step * slope(X, y, w))
+    return w
 
 
 @mistake("largest_stable_step", see="book/optimisation.html#step-limit")
@@ -281,6 +304,13 @@ def standardised_in_place(train, test):
     test[:] = scale_by(test, train)
     train[:] = scale_by(train, train)
     return train, test
+
+
+@mistake("standardise", see="book/optimisation.html#feature-scaling", rtol=0.005)
+def only_the_mean_divided(train, test):
+    """You divide only the mean by the standard deviation. The subtraction must come first, so it needs brackets."""
+    shift = train.mean(axis=0) / train.std(axis=0)
+    return train - shift, test - shift
 
 
 @mistake("minibatch_sgd", see="book/solving.html#minibatch-sgd")

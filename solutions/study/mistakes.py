@@ -57,13 +57,14 @@ def beyond(residuals, sds=3):
     return np.abs(residuals) > sds * np.std(residuals)
 
 
-def verdict_without(missed, X, y):
+def verdict_without(missed, X, y, series=None):
     fitted = X @ fit(X, y)
     r = y - fitted
+    series = r if series is None else series
     alarms = {
         "curvature": f_statistic(X, y) > 15,
         "funnel": correlation(fitted, np.abs(r)) > 0.25,
-        "correlated": correlation(r[:-1], r[1:]) > 0.3,
+        "correlated": correlation(series[:-1], series[1:]) > 0.3,
         "outliers": np.mean(beyond(r)) > 0.015,
     }
     return next((fault for fault, alarm in alarms.items() if alarm and fault != missed), "ok")
@@ -214,6 +215,12 @@ def first_design_only(designs, y, train, held_out):
     return scores(dict(list(designs.items())[:1]), y, train, [train, held_out])
 
 
+@mistake("compare_models", see="book/study.html#comparing-models")
+def mean_error_squared(designs, y, train, held_out):
+    """You square the mean of the errors, in which positive and negative ones cancel. Square first, then average."""
+    return scores(designs, y, train, [train, held_out], lambda errors: np.mean(errors) ** 2)
+
+
 @mistake("funnel", see="book/diagnostics.html#unequal-variance")
 def funnel_signed(fitted, residuals):
     """You correlate the residuals with their signs on, so large positive and negative ones cancel. A funnel is a
@@ -329,7 +336,8 @@ def outliers_by_variance(residuals):
 
 @mistake("count_outliers", see="book/diagnostics.html#outliers")
 def outliers_threshold_too_low(residuals):
-    """Your threshold is too low: you also count residuals that lie fewer than 3 standard deviations from zero."""
+    """Your threshold is too low: you also count residuals that lie fewer than 3 standard deviations from zero.
+    Check the multiple, and that you take the standard deviation before dropping the signs."""
     return np.sum(beyond(residuals, 2))
 
 
@@ -352,10 +360,16 @@ def curvature_missed(X, y):
     return verdict_without("curvature", X, y)
 
 
+@mistake("curvature", see="book/diagnostics.html#curvature")
+def divided_by_degrees_of_freedom(X, y):
+    """You divide the whole ratio by the degrees of freedom. They divide only its denominator, which needs brackets."""
+    return f_statistic(X, y) / degrees(X) ** 2
+
+
 @mistake("diagnose", see="book/diagnostics.html#unequal-variance")
 def funnel_missed(X, y):
-    """You pass a clear funnel as ok. Check your threshold, and that the fitted values and the residuals are passed
-    in the right order."""
+    """You pass a clear funnel as ok. Check your threshold, and that you pass the fitted values (not y) and the
+    residuals, in that order."""
     return verdict_without("funnel", X, y)
 
 
@@ -379,3 +393,10 @@ def one_outlier_is_a_fault(X, y):
     every 370 rows, so allow for a few."""
     verdict = verdict_without("outliers", X, y)
     return "outliers" if verdict == "ok" and beyond(y - X @ fit(X, y)).any() else verdict
+
+
+@mistake("diagnose", see="book/diagnostics.html#correlated-errors")
+def neighbours_of_y_correlated(X, y):
+    """You call a sound fit correlated when y has a trend along the rows. The model explains that trend: correlate
+    neighbouring residuals, not neighbouring values of y."""
+    return verdict_without(None, X, y, series=y)

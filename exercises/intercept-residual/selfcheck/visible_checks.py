@@ -9,6 +9,7 @@ from .checks import expect_close, expect_inputs_unchanged, expect_plot, numbers,
 
 PREDICTED = re.compile(r"predict|fitted|forecast|estimat|ŷ|y_?hat|\bhat", re.IGNORECASE)
 OBSERVED = re.compile(r"observ|actual|true|measured|^\W*y\W*$", re.IGNORECASE)
+TINY = 2.0**-50  # about 1e-15; a power of two, so that scaling by it adds no rounding error
 
 
 def design(rng, rows, columns, intercept):
@@ -80,6 +81,10 @@ def test_residuals_through_the_origin(student, reference, rng):
 
 def expect_projection(student, reference, X):
     H, want = numbers(student.hat_matrix(X), (len(X), len(X))), reference.hat_matrix(X)
+    assert np.abs(X).max() > 1e-9 or np.abs(H).max() > 1e-3, (
+        "Your matrix shrinks to almost nothing when X is in very small units. A fixed cut-off or a small ridge does "
+        "this: judge each singular value against the largest."
+    )
     if np.allclose(H @ H, H, atol=1e-6):
         assert np.trace(H) < np.trace(want) + 0.5, (
             f"Your matrix projects onto {np.trace(H):.0f} dimensions, which is more than the columns of X span."
@@ -95,9 +100,9 @@ def with_zero_column(X):
 def redundant_designs(rng, X):
     """Designs with the column space of X. The first has a zero column, so no score rests on whether `solve` raises."""
     combinations = X[:, :2] @ rng.uniform(0.3, 0.9, (2, 6))
-    # A redundant column before an independent one defeats QR without pivoting, and small units defeat a tiny ridge.
+    # A redundant column before an independent one defeats QR without pivoting, and small units defeat a fixed cut-off.
     early = with_zero_column(np.insert(X, 2, combinations[:, 0], axis=1))
-    return [early, 1e-4 * early, *[np.column_stack([X, column]) for column in combinations.T[1:]]]
+    return [early, TINY * early, *[np.column_stack([X, column]) for column in combinations.T[1:]]]
 
 
 @pytest.mark.visible
@@ -191,7 +196,8 @@ def expect_miscalibrated(student, y):
     assert squared > 1 - 1e-6, (
         f"The squared correlation is {squared:.6f}. It is 1 only if the predictions lie on a straight line against y."
     )
-    expect_negative_r_squared(y, y - y_hat, "The errors must be large compared with the spread of y, whatever that is.")
+    advice = "The errors must be large compared with the spread of y, whatever that is and wherever y lies."
+    expect_negative_r_squared(y, y - y_hat, advice)
 
 
 @pytest.mark.visible
@@ -209,6 +215,15 @@ def test_miscalibrated_on_a_wide_spread(student, rng):
     expect_miscalibrated(student, rng.uniform(1e5, 4e5, 9) * (-1) ** np.arange(9))
 
 
+@pytest.mark.visible
+@pytest.mark.question("miscalibrated")
+def test_miscalibrated_around_zero(student, rng):
+    """Still works when the mean, the greatest or the least value of y is zero."""
+    y = 8.0 * rng.choice(200, 8, replace=False)  # so that the mean is exact
+    for origin in (y.mean(), y.max(), y.min()):
+        expect_miscalibrated(student, y - origin)
+
+
 def in_order(points):
     return points[np.lexsort(points.T)]
 
@@ -216,6 +231,10 @@ def in_order(points):
 def calibration_plot(student, y, y_hat):
     """The student's plot, and whether it has the observed values along the horizontal axis."""
     plot = expect_plot(student.plot_calibration(y, y_hat))
+    assert plot.points or plot.lines, (
+        "The Axes that you return are empty. If you call plt.show(), take the Axes before it: afterwards plt.gca() "
+        "makes new ones."
+    )
     assert plot.points, "The plot has no points. Draw one marker per observation, with no line joining them."
     for drawn in [*plot.points, np.vstack(plot.points)]:
         for observed_across, pairs in [(True, np.column_stack([y, y_hat])), (False, np.column_stack([y_hat, y]))]:

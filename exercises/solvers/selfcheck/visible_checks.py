@@ -47,6 +47,15 @@ def test_descent_for_a_few_steps(student, reference, rng):
 
 
 @pytest.mark.visible
+@pytest.mark.question("gradient_descent")
+def test_descent_does_not_stop_early(student, reference, rng):
+    """Does not stop early when y, and so the gradient, is tiny."""
+    X, y = problem(rng, rng.integers(9, 14), 3)
+    arguments = X, 1e-11 * y, modest_step(rng, X), int(rng.integers(3, 7))
+    expect_close(student.gradient_descent(*arguments), reference.gradient_descent(*arguments))
+
+
+@pytest.mark.visible
 @pytest.mark.question("largest_stable_step")
 def test_step_limit_with_an_intercept(student, reference, rng):
     """Finds the limit for designs with an intercept."""

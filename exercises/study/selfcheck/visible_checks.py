@@ -79,13 +79,18 @@ def rival_designs(rng, n, names, intercept):
     return {name: columns[:, :width].copy() for name, width in zip(names, widths, strict=True)}, y
 
 
+def expect_comparison(student, reference, *arguments):
+    """Rounding to the four decimals of the notebook's table is forgiven."""
+    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments), atol=1e-4)
+
+
 @pytest.mark.visible
 @pytest.mark.question("compare_models")
 def test_comparison_on_a_shuffled_split(student, reference, rng):
     """Scores two designs on a shuffled split."""
     designs, y = rival_designs(rng, 18, ["first", "second"], intercept=True)
     arguments = designs, y, *np.split(rng.permutation(18), [11])
-    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments))
+    expect_comparison(student, reference, *arguments)
 
 
 @pytest.mark.visible
@@ -94,7 +99,7 @@ def test_comparison_with_rows_left_over(student, reference, rng):
     """Uses only the rows and columns given, when some rows are in neither set and there is no intercept."""
     designs, y = rival_designs(rng, 22, ["only"], intercept=False)
     arguments = designs, y, *np.split(rng.permutation(22), [11, 18])[:2]
-    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments))
+    expect_comparison(student, reference, *arguments)
 
 
 def expect_funnel(student, reference, rng, n, growth):
@@ -151,12 +156,12 @@ def test_counting_outliers(student, rng):
     expect_counts(student, rng, rng.choice(np.arange(2, 10), 3, replace=False).tolist())
 
 
-def clear_case(rng, verdict, stray):
+def clear_case(rng, verdict, awkward):
     """A problem with one glaring fault, or none, and no trace of the others, so that thresholds hardly matter.
 
     Every row appears four times: with its features mirrored or not, and with its noise negated or not. That cancels
-    the curvature, funnel and skew that chance would otherwise leave in the residuals. With `stray`, a sound fit has
-    one residual just beyond 3 standard deviations, as normal samples of this size often do.
+    the curvature, funnel and skew that chance would otherwise leave in the residuals. With `awkward`, a sound fit has
+    two harmless features: one residual just beyond 3 standard deviations, and a trend in y along the rows.
     """
     m = int(rng.integers(85, 96))
     position = np.outer([1, 1, -1, -1], spread_out(rng, 0, 1, m)).ravel()
@@ -173,13 +178,17 @@ def clear_case(rng, verdict, stray):
         noise *= 1.2 + position
     elif verdict == "curvature":
         noise += rng.choice([-4, 4]) * (position**2 - np.mean(position**2))
-    elif verdict == "ok" and stray:
+    elif verdict == "ok" and awkward:
         noise[np.argmax(noise)] = 3.15 * noise.std()
-    order = np.arange(4 * m)
-    while verdict != "correlated" and abs(noise[order[1:]] @ noise[order[:-1]]) > 0.02 * (noise @ noise):
-        order = rng.permutation(4 * m)
+    order, trend = np.arange(4 * m), 6 * position * (verdict == "ok" and awkward)
+    while verdict != "correlated":
+        order = np.argsort(trend + rng.normal(size=4 * m))
+        if abs(noise[order[1:]] @ noise[order[:-1]]) < 0.02 * (noise @ noise):
+            break
     X = np.column_stack([np.ones(4 * m), 3 * position - 0.5 * other + 4, other + 2])
-    y = (rng.uniform(2, 3) * X @ [1, 1, 0.5] + noise) * rng.choice([0.05, 20])
+    # Under a strong signal y is so like the fitted values that it would show the funnel just as well.
+    strength = rng.uniform(2, 3) * (0.04 if verdict == "funnel" else 1)
+    y = (strength * X @ [1, 1, 0.5] + noise) * rng.choice([0.05, 20])
     return X[order], y[order]
 
 
@@ -192,9 +201,9 @@ DESCRIPTIONS = {
 }
 
 
-def expect_verdicts(student, rng, verdicts, stray):
+def expect_verdicts(student, rng, verdicts, awkward):
     for verdict in rng.permutation(verdicts).tolist():
-        got = student.diagnose(*clear_case(rng, verdict, stray))
+        got = student.diagnose(*clear_case(rng, verdict, awkward))
         expect_close(got, verdict, what=f"The verdict on a case with {DESCRIPTIONS[verdict]}")
 
 
@@ -202,4 +211,4 @@ def expect_verdicts(student, rng, verdicts, stray):
 @pytest.mark.question("diagnose")
 def test_diagnosis_of_each_kind(student, rng):
     """Gives the right verdict on one clear case of each kind."""
-    expect_verdicts(student, rng, list(DESCRIPTIONS), stray=True)
+    expect_verdicts(student, rng, list(DESCRIPTIONS), awkward=True)

@@ -83,7 +83,10 @@ def call_in(namespace: dict[str, Any], call: Call) -> Reply:
     """Call a function of the notebook whose variables are `namespace`, on a copy of the arguments."""
     function = namespace.get(call.function)
     if not callable(function):
-        return Reply(error=Error(UNDEFINED, f"`{call.function}` is not defined."))
+        trouble = (
+            "is no longer a function, as a variable took its name" if call.function in namespace else "is not defined"
+        )
+        return Reply(error=Error(UNDEFINED, f"`{call.function}` {trouble}."))
     arguments = args, kwargs = unpack(pack((call.args, call.kwargs)))
     before, open_figures = encode(arguments), _figures()
     try:
