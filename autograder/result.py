@@ -38,6 +38,7 @@ class Result:
     graded: bool = True
     # A digest of the work behind each cell that carries points, by "notebook/id". Empty for a blank written answer.
     answers: dict[str, str] = field(default_factory=dict)
+    work: str = ""  # a digest of all that the student wrote, which a change to the assignment leaves alone
 
     @property
     def score(self) -> float | None:

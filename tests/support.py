@@ -28,7 +28,7 @@ def make_course(root, settings=""):
 
 def run(root, *command, ok=True, env=None):
     """Run an installed command such as `lenses` or `nbgrader` in a folder."""
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | (env or {})
+    environment = os.environ | (env or {})
     done = subprocess.run(list(map(str, command)), cwd=root, env=environment, capture_output=True, text=True)
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     assert "Traceback" not in done.stderr or command[0] == "nbgrader", done.stderr

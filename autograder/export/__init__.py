@@ -36,7 +36,8 @@ def export(
     if waiting and not allow_unmarked:
         raise LensesError(
             f"These marks are still to be given or confirmed in formgrader:{waiting}\n"
-            "With --allow-unmarked, an unmarked answer counts as 0 and a student with a broken check gets no grade."
+            "With --allow-unmarked, an unmarked answer counts as 0, a changed one keeps its mark, and a student with "
+            "a broken check gets no grade."
         )
     policy = LatePolicy(course, name)
     reports = course.report(name).parent

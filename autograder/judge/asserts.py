@@ -25,10 +25,12 @@ def _failure(item: RanCell, blank: bool, reference_errors: ReferenceErrors) -> t
     error = item.run.error
     if error is None:
         return None
-    # Such as a test that needs the network, or a library that is not installed here: no student could pass it.
-    if error.kind not in ("AssertionError", "NotImplementedError"):
-        ours = reference_errors().get(item.cell.id)
-        if ours and ours.kind == error.kind:
+    # The test may be wrong, or need the network or a library that is not installed here.
+    if error.kind != "NotImplementedError":
+        errors = reference_errors()
+        ours = errors.get(item.cell.id)
+        unsolved = error.kind == "AssertionError" and len(errors) > 1 and all(errors.values())  # a source of stubs
+        if ours and (ours.kind, ours.first_line) == (error.kind, error.first_line) and not unsolved:
             return None, "grader_error", f"The reference solution fails this test too ({error.kind})."
     if error.stopped:
         return 0.0, "timeout" if error.kind == TIMEOUT else "failed", describe_trouble(item)

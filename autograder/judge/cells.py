@@ -1,11 +1,15 @@
 """Running a notebook's cells, and saying what happened to them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..assignment import Cell
 from ..result import Note, Question
 from ..run.session import CellRun, Session
+
+IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+LACKS_A_NAME = re.compile("NameError|ImportError|ModuleNotFoundError|is not defined")
 
 
 @dataclass(frozen=True)
@@ -18,13 +22,15 @@ class RanCell:
 def run_cells(session: Session, cells: tuple[Cell, ...], keep_output: bool = True) -> list[RanCell]:
     # Each assert cell is a question, so where there are any, nothing is cut short for an earlier cell's time-out.
     patient = any(cell.role == "asserts" for cell in cells)
+    checked = [cell.id for cell in cells if cell.role == "check"]
     ran, number = [], 0
     for cell in cells:
         if cell.kind != "code" or cell.role == "check":
             ran.append(RanCell(cell))
         else:
             number += 1
-            run = session.run_cell(cell.text, cell.role != "asserts", keep_output, patient)
+            showing = checked if cell.role == "locked" and keep_output else []
+            run = session.run_cell(cell.text, cell.role != "asserts", keep_output, patient, showing)
             ran.append(RanCell(cell, run, number))
     return ran
 
@@ -48,6 +54,9 @@ def remarks_on(ran: list[RanCell], scored: list[Question], reordered: bool, out_
     if reordered:
         lost_points = any(question.outcome != "passed" for question in scored)
         yield Note("The cells were not in the handout's order.", attention=lost_points)
+    missing = [item for item in ran if item.run.error and item.run.error.builtin in IMPORT_ERRORS]
+    if missing and any(LACKS_A_NAME.search(question.message) for question in scored):
+        yield Note(f"A failed import may have cost points. {describe_trouble(missing[0])}", attention=True)
     if out_of_time:
         yield Note("The notebook used up all its time, so not everything was run.", attention=True)
     for question in scored:

@@ -1,6 +1,7 @@
 """One submission, from its files to its result: choose, rebuild, run, check."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -18,13 +19,14 @@ from ..repair.rebuild import rebuild
 from ..result import Note, Question, Result
 from ..run.session import Session
 from ..run.template import Conditions, Template
-from .answers import digest_answers
+from .answers import digest, digest_answers, is_blank
 from .asserts import score_asserts
 from .cells import RanCell, remarks_on, run_cells
 from .questions import score_checks
 from .reference import LiveExaminer, start_reference
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif")
+DOCUMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".pdf", ".doc", ".docx", ".odt", ".md", ".tex")
+COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))(?=\.py$)")
 # The graded checks replace the self-check, so in grading it does nothing.
 SILENT_SELFCHECK = b"check = summary = lambda *args: None\nanswered = lambda *args: True\n"
 
@@ -47,7 +49,7 @@ class Task:
 class Graded:
     result: Result
     notebooks: dict[str, list[RanCell]] = field(default_factory=dict)
-    pictures: dict[str, bytes] = field(default_factory=dict)  # the student's own, which their text may show
+    documents: dict[str, bytes] = field(default_factory=dict)  # the student's own, for the marker
     retry: bool = False  # the grader failed, so the next run should not take this result as settled
 
 
@@ -65,6 +67,12 @@ class Grader:
             choice = choose_notebooks(self.assignment, submission.files, submission.refused)
         except UngradableError as error:
             return ungraded(student, self.assignment, str(error))
+        beside = files_beside(next(iter(choice.found.values())).path, submission.files)
+        documents = {
+            name: content
+            for name, content in beside.items()
+            if name.lower().endswith(DOCUMENTS) and content != self.assignment.files.get(name)
+        }
         questions: list[Question] = []
         notes, answers, notebooks = list(choice.notes), dict[str, str](), {}
         for notebook in self.assignment.notebooks:
@@ -75,12 +83,16 @@ class Grader:
             else:
                 ran, scored = [RanCell(cell) for cell in notebook.cells], _absent(notebook, choice.unreadable)
             questions += scored
-            answers |= digest_answers(notebook.name, [item.cell for item in ran])
+            answers |= digest_answers(notebook.name, [item.cell for item in ran], documents)
             notebooks[notebook.name] = ran
-        result = Result(student, self.assignment.max_score, tuple(questions), tuple(notes), True, answers)
-        beside = files_beside(next(iter(choice.found.values())).path, submission.files)
-        pictures = {name: data for name, data in beside.items() if name.lower().endswith(PICTURES)}
-        return Graded(result, notebooks, pictures)
+        written = (item.cell for ran in notebooks.values() for item in ran if item.cell.role == "written")
+        if documents and any(map(is_blank, written)):
+            notes.append(Note(f"Written answers that are blank may be in: {', '.join(list(documents)[:5])}.", True))
+        work = digest(
+            repr(([found.cells for found in choice.found.values()], [*map(digest, documents.values())])).encode()
+        )
+        result = Result(student, self.assignment.max_score, tuple(questions), tuple(notes), True, answers, work)
+        return Graded(result, notebooks, documents)
 
     def _grade_notebook(
         self, notebook: Notebook, found: Candidate, files: Mapping[str, bytes]
@@ -99,7 +111,7 @@ class Grader:
         if notebook.name not in self._errors:
             with self.session({}) as session:
                 ran = run_cells(session, notebook.solved(), keep_output=False)
-            self._errors[notebook.name] = {item.cell.id: item.run.error for item in ran}
+            self._errors[notebook.name] = {item.cell.id: item.run.error for item in ran if item.cell.role == "asserts"}
         return self._errors[notebook.name]
 
     def _score_checks(
@@ -114,6 +126,11 @@ class Grader:
             ]
 
     def session(self, students_files: Mapping[str, bytes]) -> Session:
+        # An LMS or a browser renames a second helper.py to helper-1.py or helper (1).py.
+        students_files = {
+            **{COPY_NUMBER.sub("", name): data for name, data in students_files.items()},
+            **students_files,
+        }
         editable = {name: students_files[name] for name in self.assignment.editable_files if name in students_files}
         files = {**students_files, **self.assignment.files, **editable}
         if self.assignment.checks:

@@ -1,7 +1,7 @@
 """Blackboard: "Assignment File Download" and the Grade Centre's "Work Offline" sheet."""
 
-import os
 import re
+from itertools import takewhile
 
 from .base import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
 
@@ -20,7 +20,8 @@ def uploads(paths: Paths) -> dict[str, Upload]:
         if receipt and match["stem"].endswith(f"_{receipt['username']}"):
             receipts[match["stem"]] = receipt
     titles = [stem.removesuffix(receipt["username"]) for stem, receipt in receipts.items()]
-    shared = os.path.commonprefix(titles or [match["stem"] for match in matches.values()])
+    letters = zip(*titles or [match["stem"] for match in matches.values()], strict=False)
+    shared = "".join(column[0] for column in takewhile(lambda column: len(set(column)) == 1, letters))
     title = shared[: shared.rfind("_") + 1]
 
     def upload(match: re.Match[str]) -> Upload:

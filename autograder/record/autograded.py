@@ -1,5 +1,6 @@
 """The notebooks under autograded/, which formgrader shows to the marker and from which feedback is made."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from ..result import Question
 # and changes nothing in maths.
 LIVE_MARKUP = re.compile(
     r"""<(?=[A-Za-z/!?])
-    | \](?=:|\((?!https?://|data:image/(?:png|jpeg|gif);base64,|[\w-][\w./-]*\)))
+    | \](?=:|\((?!https?://|data:image/(?:png|jpeg|gif|webp);base64,|[\w-][\w./-]*\)))
     | \\(?=href|require|style|class|cssId|unicode|mmlToken)""",
     re.VERBOSE,
 )
@@ -26,7 +27,7 @@ RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 
 def write_autograded(course: Course, task: Task, graded: Graded, receipts: dict[str, bytes]) -> None:
     assignment, result = task.assignment, graded.result
-    files = {**graded.pictures, **assignment.files, **receipts}
+    files = {**assignment.files, **receipts}
     for notebook in assignment.notebooks:
         questions = {question.id: question for question in result.questions if question.notebook == notebook.name}
         content = _notebook(notebook, graded.notebooks[notebook.name], questions, course.hides_marking_notes)
@@ -34,6 +35,9 @@ def write_autograded(course: Course, task: Task, graded: Graded, receipts: dict[
     folder = course.autograded(result.student, assignment.name)
     for name in RECEIPTS:
         (folder / name).unlink(missing_ok=True)
+    for name, data in graded.documents.items():
+        with contextlib.suppress(OSError):  # a name that this file system cannot hold; submitted/ still has the file
+            write_atomically(folder / name, data)
     for name, data in files.items():
         write_atomically(folder / name, data)
 

@@ -71,12 +71,14 @@ class Gradebook:
         with self.engine.begin() as db:
             row = self._stored(db, result.student)
             before = row and Result.from_dict(row.result)
-            old_answers, changed = (row.result["answers"], set(row.changed_since_marked)) if row else ({}, set())
+            old, changed = before or result, set(row.changed_since_marked if row else ())
             if result.graded:
-                edited = {key for key, digest in result.answers.items() if old_answers.get(key, digest) != digest}
-                changed = self._save_grades(db, result, submitted, edited, changed)
+                edited = {key for key, digest in result.answers.items() if old.answers.get(key, digest) != digest}
+                changed = self._save_grades(
+                    db, result, submitted, edited if old.work != result.work else set(), changed
+                )
             else:
-                result = replace(result, answers=old_answers)
+                result = replace(result, answers=old.answers, work=old.work)
             values = {"fingerprint": fingerprint, "result": asdict(result), "changed_since_marked": sorted(changed)}
             db.execute(sql.delete(RESULTS).where(self._results, RESULTS.c.student == result.student))
             db.execute(sql.insert(RESULTS), {"assignment": self.assignment.name, "student": result.student, **values})

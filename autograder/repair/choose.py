@@ -1,16 +1,20 @@
 """Finding the assignment's notebooks among a student's files, by content and not by name."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from ..assignment import Assignment, Notebook
 from ..errors import UngradableError
 from ..result import Note
-from .code import defined_names
+from .code import defined_names, words
 from .parse import HandedCell, parse_notebook
 
 LEAST_RESEMBLANCE = 0.4
+STUB_LINES = set(map(words, ["# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE"]))
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -40,18 +44,21 @@ def choose_notebooks(assignment: Assignment, files: Mapping[str, bytes], refused
         except UngradableError as error:
             (broken if named_as_notebook else other).append(f"{path} {error}.")
             continue
-        notebook = max(assignment.notebooks, key=lambda notebook: _resemblance(notebook, candidate))
-        if _resemblance(notebook, candidate) >= LEAST_RESEMBLANCE:
-            candidates.setdefault(notebook.name, []).append(candidate)
+        fits = [notebook for notebook in assignment.notebooks if _resemblance(notebook, candidate) >= LEAST_RESEMBLANCE]
+        if fits:
+            best = max(fits, key=lambda fit: _resemblance(fit, candidate) + _share_of_text(fit, candidate))
+            candidates.setdefault(best.name, []).append(candidate)
         else:
             other.insert(0, f"{path} is a notebook, but not one of the assignment {assignment.name}.")
     if not candidates:
-        raise UngradableError(" ".join([*refused, *broken, *other][:5]) or "No file was handed in.")
+        raise UngradableError(" ".join([*refused, *(broken or other)][:5]) or "No file was handed in.")
     notes = [Note(text, attention=True) for text in [*refused, *broken][:10]]
     found = {}
     for notebook in assignment.notebooks:
         if notebook.name in candidates:
-            found[notebook.name] = _newest(notebook, candidates[notebook.name], notes)
+            found[notebook.name] = chosen = _newest(notebook, candidates[notebook.name], notes)
+            if _share_of_text(notebook, chosen) < 0.5:
+                notes.append(Note(f"Most of the handout's text is not in {chosen.path}. Is it the right file?", True))
         elif any(cell.points for cell in notebook.cells):
             notes.append(Note(f"{notebook.name}.ipynb was not handed in.", attention=True))
     return Choice(found, notes, bool(refused or broken))
@@ -59,35 +66,38 @@ def choose_notebooks(assignment: Assignment, files: Mapping[str, bytes], refused
 
 def _resemblance(notebook: Notebook, candidate: Candidate) -> float:
     """From 0 to about 1. Names of cells alone are weak evidence: two assignments may both have a "q1"."""
-
-    def share(ours: set[str], theirs: set[str]) -> float:
-        return len(ours & theirs) / len(ours) if ours else 0.0
-
-    def lines(texts: list[str]) -> set[str]:
-        return {line.strip() for text in texts for line in text.splitlines() if len(line.strip()) > 8}
-
     texts = [cell.text for cell in candidate.cells]
     stubs = "\n".join(cell.handout for cell in notebook.with_role("answer", "written"))
-    functions = defined_names(stubs)
-    defined = share(functions, defined_names("\n".join(texts)))
-    # The cells that set the questions count, not a header that every assignment of the course shares.
-    own_cells = notebook.with_role("answer", "written", "task", "asserts", "check") or list(notebook.cells)
-    boilerplate = lines(["# YOUR CODE HERE\nraise NotImplementedError()\nYOUR ANSWER HERE"])
-    questions = lines([cell.handout for cell in own_cells]) - boilerplate
-    whole = share(lines([cell.handout for cell in notebook.cells]), lines(texts))
-    text = max(share(questions, lines(texts)), whole - 0.5) if questions else whole
-    ids = share({cell.id for cell in own_cells if cell.id}, {cell.id for cell in candidate.cells})
-    named = notebook.name.lower() in candidate.path.lower()
+    defined = _share(defined_names(stubs), defined_names("\n".join(texts)))
+    # The cells that set the questions count most, not a header that every assignment of the course shares.
+    asking = notebook.with_role("answer", "written", "task", "asserts", "check")
+    questions, whole = _lines(cell.handout for cell in asking), _share_of_text(notebook, candidate)
+    text = max(_share(questions, _lines(texts)), whole - 0.5) if questions else whole
+    ids = _share({cell.id for cell in asking}, {cell.id for cell in candidate.cells})
+    named = re.search(rf"{re.escape(notebook.name)}(?![a-z0-9])", PurePosixPath(candidate.path).name, re.IGNORECASE)
     from_scratch = bool(defined) and not any(cell.id for cell in candidate.cells)
-    return max(text, defined, 0.35 * from_scratch) + 0.25 * ids + 0.1 * named
+    return max(text, defined, 0.35 * from_scratch) + 0.25 * ids + 0.1 * bool(named)
+
+
+def _share_of_text(notebook: Notebook, candidate: Candidate) -> float:
+    """How much is there of the text that a student has no cause to change."""
+    fixed = _lines(cell.handout for cell in notebook.cells if cell.role not in ("answer", "written"))
+    return _share(fixed, _lines(cell.text for cell in candidate.cells)) if fixed else 0.5
+
+
+def _share(ours: set[Item], theirs: set[Item]) -> float:
+    return len(ours & theirs) / len(ours) if ours else 0.0
+
+
+def _lines(texts: Iterable[str]) -> set[tuple[str, ...]]:
+    return {words(line) for text in texts for line in text.splitlines() if len(line.strip()) > 8} - STUB_LINES
 
 
 def _newest(notebook: Notebook, candidates: list[Candidate], notes: list[Note]) -> Candidate:
     """The newest that differs from the handout."""
 
     def is_blank(candidate: Candidate) -> bool:
-        given = {tuple(cell.handout.split()) for cell in notebook.cells}
-        return all(tuple(cell.text.split()) in given or not cell.text.strip() for cell in candidate.cells)
+        return {words(cell.text) for cell in candidate.cells} <= {(), *(words(cell.handout) for cell in notebook.cells)}
 
     worked = [candidate for candidate in candidates if not is_blank(candidate)] or candidates
     chosen = worked[-1]

@@ -6,6 +6,7 @@ import warnings
 
 MAGIC_LINE = re.compile(r"^(\s*)[%!].*$", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:async\s+def|def|class)\s+(\w+)|^(\w+)\s*=\s*lambda\b", re.MULTILINE)
+LINK_TO_PAGE = re.compile(r"\]\([^()\s]{0,300}\.html[^()\s]{0,300}\)")
 LONGEST_CODE = 200_000
 
 
@@ -25,30 +26,41 @@ def defined_names(text: str) -> set[str]:
     return {function or assigned for function, assigned in DEFINITION.findall(text)}
 
 
+def words(text: str) -> tuple[str, ...]:
+    """The form in which texts are compared. Links to pages differ between handouts, with the book's address."""
+    return tuple(LINK_TO_PAGE.sub("]", text).split())
+
+
 def is_untouched(text: str, handout: str, kind: str) -> bool:
-    """Whether an answer cell is empty or as it was handed out, apart from spacing and, in code, comments."""
-    if text.split() in ([], handout.split()):
+    """Whether an answer cell is empty or as it was handed out, apart from spacing, comments and docstrings."""
+    if words(text) in ((), words(handout)):
         return True
     if kind != "code" or "NotImplementedError" not in text:
         return False
-    ours, theirs = statements(handout), statements(text)
-    return bool(ours and theirs) and _shapes(ours or []) == _shapes(theirs or [])
+    ours, theirs = (_shapes(_without_docstrings(statements(code) or [])) for code in (handout, text))
+    return bool(ours) and ours == theirs
+
+
+def _without_docstrings(nodes: list[ast.stmt]) -> list[ast.stmt]:
+    for node in nodes:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            del node.body[0]
+    return nodes
 
 
 def additions(text: str, original: str, in_test: bool) -> str:
     """The statements that a student added to a locked cell, less those that would overrule the original's."""
     ours, theirs = statements(original) or [], statements(text) or []
-    known, taken = set(_shapes(ours)), set().union(*map(_bound_names, ours))
+    known, shapes, taken = set(_shapes(ours)), _shapes(theirs), set().union(*map(_bound_names, ours))
+    # Beside a missing statement, one such as `np.random.seed(2)` may be its altered or outdated self.
+    only_added = known <= set(shapes) and not in_test
 
     def counts(node: ast.stmt) -> bool:
-        names = _bound_names(node)
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            return True
-        return not names & taken if names else not in_test and not isinstance(node, ast.Pass)
+        if (_bound_names(node) - _imported_names(node)) & taken:
+            return False
+        return bool(_bound_names(node)) or (only_added and not isinstance(node, ast.Pass))
 
-    return "\n".join(
-        shape for node, shape in zip(theirs, _shapes(theirs), strict=True) if shape not in known and counts(node)
-    )
+    return "\n".join(shape for node, shape in zip(theirs, shapes, strict=True) if shape not in known and counts(node))
 
 
 def needed_for(names: set[str], module: list[ast.stmt]) -> list[ast.stmt]:
@@ -73,6 +85,8 @@ def _bound_names(node: ast.stmt) -> set[str]:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         return {node.name}
     names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-    return names | {
-        part.asname or part.name.partition(".")[0] for part in ast.walk(node) if isinstance(part, ast.alias)
-    }
+    return names | _imported_names(node)
+
+
+def _imported_names(node: ast.stmt) -> set[str]:
+    return {part.asname or part.name.partition(".")[0] for part in ast.walk(node) if isinstance(part, ast.alias)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from ..assignment import Cell
-from .code import defined_names
+from .code import defined_names, words
 from .parse import HandedCell
 
 SIMILAR_ENOUGH = 0.6
@@ -31,7 +31,7 @@ def match_cells(handout: Sequence[Cell], handed: Sequence[HandedCell]) -> Matchi
 
     by_key(lambda cell: cell.id, lambda cell: cell.id)
     by_key(lambda cell: cell.uid, lambda cell: cell.uid)
-    by_key(lambda cell: _words(cell.handout), lambda cell: _words(cell.text))
+    by_key(lambda cell: words(cell.handout), lambda cell: words(cell.text))
     _by_definition(handout, handed, matching)
     _by_similarity(handout, handed, matching)
     _by_place(handout, handed, matching)
@@ -39,11 +39,7 @@ def match_cells(handout: Sequence[Cell], handed: Sequence[HandedCell]) -> Matchi
 
 
 def similarity(one: str, other: str) -> float:
-    return SequenceMatcher(None, _words(one)[:WORDS_COMPARED], _words(other)[:WORDS_COMPARED], autojunk=False).ratio()
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
+    return SequenceMatcher(None, words(one)[:WORDS_COMPARED], words(other)[:WORDS_COMPARED], autojunk=False).ratio()
 
 
 def _unmatched(handout: Sequence[Cell], matching: Matching) -> list[int]:

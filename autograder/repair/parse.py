@@ -3,11 +3,17 @@
 import json
 import re
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from ..errors import UngradableError
 
 MAX_CELLS = 5000
-PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+ATTACHMENT = re.compile(
+    r"""<img[^<>]{1,200}?attachment:(?P<tag>[^"'<>]{1,300})[^<>]{0,200}>
+    | !\[[^]]{0,300}]\(<?attachment:(?P<link>[^"\n]{1,300}?\.\w+|[^"\n)]{1,300}?)>?(?:\ "[^"]{0,300}")?\)""",
+    re.VERBOSE,
+)
 # How the files that students hand in by mistake begin.
 OTHER_FORMATS = {
     b"%pdf": "a PDF",
@@ -67,9 +73,16 @@ def _text(value: object) -> str:
 
 def inline_attachments(text: str, attachments: object) -> str:
     """Put pasted pictures, such as a photograph of a proof, into the text that shows them."""
-    for name, formats in attachments.items() if isinstance(attachments, dict) else []:
+    if not isinstance(attachments, dict):
+        return text
+    unused = dict(attachments)
+
+    def inline(found: re.Match[str]) -> str:
+        name = found["tag"] or found["link"]
+        formats = unused.pop(name, None) or unused.pop(unquote(name), None)
         for kind in PICTURE_TYPES:
             if isinstance(formats, dict) and kind in formats:
-                picture = "".join(_text(formats[kind]).split())
-                text = text.replace(f"(attachment:{name}", f"(data:{kind};base64,{picture}", 1)
-    return text
+                return f"![Pasted picture](data:{kind};base64,{''.join(_text(formats[kind]).split())})"
+        return found[0]
+
+    return ATTACHMENT.sub(inline, text)

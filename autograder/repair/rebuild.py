@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from ..assignment import Cell, Notebook
 from ..result import Note
-from .code import additions, defined_names, is_untouched
+from .code import additions, defined_names, is_untouched, words
 from .match import match_cells, similarity
 from .parse import HandedCell
 
+LINES_COMPARED = 300
 STUDENTS_TEXT = ("answer", "written", "given")
 # What is said about each kind of repair, and whether a person should look at it.
 REPAIRS = {
@@ -45,6 +46,8 @@ class _Rebuilder:
     def __init__(self, notebook: Notebook, handed: list[HandedCell]) -> None:
         self.notebook, self.handout, self.handed = notebook, notebook.cells, handed
         self.matching = match_cells(self.handout, handed)
+        self.differing: set[int] = set()  # cells whose spare copies may hold work of their own
+        self.converted: set[int] = set()
         self.repairs: dict[str, dict[str, None]] = defaultdict(dict)
 
     def result(self) -> Rebuilt:
@@ -68,44 +71,52 @@ class _Rebuilder:
         self.repairs[kind][self.handout[index].id or f"cell {index + 1}"] = None
 
     def _choose(self, index: int, positions: list[int]) -> int:
-        """Of several copies: the last that was answered, or the one most like a locked original."""
+        """Of several copies: the answered one that is in its place, or the one most like a locked original."""
         cell = self.handout[index]
         if len(positions) == 1:
             return positions[0]
         self._note("copied", index)
+        answered = [n for n in positions if not is_untouched(self.handed[n].text, cell.handout, cell.kind)]
+        if cell.role not in STUDENTS_TEXT or len({words(self.handed[n].text) for n in answered}) > 1:
+            self.differing.add(index)
         if cell.role not in STUDENTS_TEXT:
             return max(positions, key=lambda n: similarity(self.handed[n].text, cell.handout))
-        answered = [n for n in positions if not is_untouched(self.handed[n].text, cell.handout, cell.kind)]
-        if cell.role == "written" and len({self.handed[n].text.strip() for n in answered}) > 1:
-            self.matching.doubtful.add(index)
-        if len({self.handed[n][:2] for n in answered}) <= 1:
-            return (answered or positions)[0]
-        return max(answered, key=lambda n: (self.handed[n].kind == cell.kind, n))
+
+        def misfit(position: int) -> tuple[bool, int]:
+            above = next(
+                (self.matching.origin[n] for n in range(position - 1, -1, -1) if n in self.matching.origin), -1
+            )
+            return self.handed[position].kind != cell.kind, abs(index - 1 - above)
+
+        return min(answered or positions, key=misfit)
 
     def _place(self, position: int, chosen: dict[int, int]) -> list[_Placed]:
         handed, index = self.handed[position], self.matching.origin.get(position)
         if index is None:
-            return _own(handed.kind, handed.text)
+            stubs = (cell for cell in self.notebook.with_role("answer") if cell.kind == handed.kind == "code")
+            return [] if any(is_untouched(handed.text, cell.handout, "code") for cell in stubs) else _own(*handed[:2])
         cell = self.handout[index]
         if chosen[index] != position:
-            return self._spare_copy(handed, cell, self.handed[chosen[index]])
+            return self._spare_copy(handed, index)
         if cell.id and handed.id != cell.id:
             self._note("unnamed", index)
-        if cell.role == "written" and index in self.matching.doubtful:
+        if cell.role == "written" and index in self.matching.doubtful | self.differing:
             self._note("doubtful", index)
         if handed.kind != cell.kind:
+            self.converted.add(index)
             self._note("not code" if cell.role in ("answer", "written") and cell.kind == "code" else "converted", index)
         if cell.role in STUDENTS_TEXT:
             return [_Placed(replace(cell, text=handed.text), index)]
-        if handed.text.split() in (cell.handout.split(), cell.text.split()):
+        if words(handed.text) in (words(cell.handout), words(cell.text)):
             return [_Placed(cell, index)]
         self._note("edited", index)
         added = _added_to(cell, handed)
         return [*added, _Placed(cell, index)] if cell.role == "asserts" else [_Placed(cell, index), *added]
 
-    def _spare_copy(self, handed: HandedCell, cell: Cell, kept: HandedCell) -> list[_Placed]:
+    def _spare_copy(self, handed: HandedCell, index: int) -> list[_Placed]:
         """Students paste a cell to get a new one, so what is new in a copy is their own work."""
-        if handed.text.split() == kept.text.split() or is_untouched(handed.text, cell.handout, cell.kind):
+        cell = self.handout[index]
+        if index not in self.differing or is_untouched(handed.text, cell.handout, cell.kind):
             return []
         return _own(handed.kind, handed.text) if cell.role in STUDENTS_TEXT else _added_to(cell, handed)
 
@@ -133,10 +144,11 @@ class _Rebuilder:
         return [item for _, item in sorted(zip(ranks, placed, strict=True), key=lambda pair: pair[0])]
 
     def _prefer_retyped_answers(self, placed: list[_Placed]) -> None:
-        """A stub that was left blank must not overwrite the same function written in another cell."""
+        """A stub that was left blank, or turned into text, must not overwrite its function in another cell."""
         for stub in [item for item in placed if item.cell.role == "answer" and item.cell.kind == "code"]:
             names = defined_names(stub.cell.handout)
-            if stub.origin is None or not is_untouched(stub.cell.text, stub.cell.handout, "code"):
+            unused = stub.origin in self.converted or is_untouched(stub.cell.text, stub.cell.handout, "code")
+            if stub.origin is None or not unused:
                 continue
             retyped = [
                 item
@@ -163,8 +175,15 @@ def _own(kind: str, text: str) -> list[_Placed]:
 def _added_to(cell: Cell, handed: HandedCell) -> list[_Placed]:
     if cell.kind == handed.kind == "code":
         return _own("code", additions(handed.text, cell.handout, in_test=cell.role == "asserts"))
-    given = {line.strip() for line in cell.handout.splitlines() if line.strip()}
-    return _own(handed.kind, "\n".join(line for line in handed.text.splitlines() if line.strip() not in given))
+    given, lines = cell.handout.splitlines(), handed.text.splitlines()
+
+    def is_given(line: str) -> bool:
+        """Or nearly: the instructor may have reworded it since this handout went out."""
+        return any(similarity(line, old) > 0.7 and len(words(line)) <= len(words(old)) + 2 for old in given)
+
+    return _own(
+        handed.kind, "\n".join(line for n, line in enumerate(lines) if n > LINES_COMPARED or not is_given(line))
+    )
 
 
 def _listed(names: list[str]) -> str:

@@ -32,7 +32,7 @@ def print_table(out: Console, assignment: Assignment, tally: Tally) -> None:
 
 
 def print_summary(out: Console, assignment: Assignment, tally: Tally, report: Path) -> None:
-    lines = [f"Not collected: {line}" for line in tally.unmatched]
+    lines = list(tally.unmatched)
     lines += [f"Score changed: {who} from {points(old)} to {points(new)}" for who, old, new in sorted(tally.changed)]
     lines.append(
         f"{len(tally.scores)} of {len(tally.rows)} submissions graded, with a median of {points(tally.median)} of "

@@ -7,7 +7,7 @@ import signal
 import socket
 import tempfile
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,6 @@ from ..sandbox.channel import Channel
 from .template import Conditions, Template
 from .watch import INTERVAL, SMALLEST_FILE, WALL_CLOCK_FACTOR, StoppedError, Watch
 
-# Once a function has used up the time limit, later work inside it gets this share of the limit.
-REPEAT_SHARE = 0.05
 NOTEBOOK_FRAME = re.compile(rb'File "<ipython-input-[^"]*", line \d+ in (\w+)')
 LONG_ENOUGH_TO_DO_HARM = 0.003
 
@@ -48,9 +46,12 @@ class Process:
         ours.settimeout(INTERVAL)
         self._channel.waiting = self._waiting
 
-    def request(self, message: object, looping: Collection[str], asked: Callable[[Any], object]) -> Any:
-        """The answer to one message, within the limits. `asked` answers what the sandbox asks meanwhile."""
-        self._began, self._looping = (time.monotonic(), self.watch.seconds), looping
+    def request(self, message: object, shares: Mapping[str, float], asked: Callable[[Any], object]) -> Any:
+        """The answer to one message. `asked` answers what the sandbox asks meanwhile.
+
+        While it is inside one of the functions in `shares`, the sandbox has only that share of the time limit.
+        """
+        self._began, self._shares = (time.monotonic(), self.watch.seconds), shares
         self.watch.looked = self._began[0]
         self._trail.seek(0)  # the sandbox shares this position
         self._trail.truncate()
@@ -60,7 +61,7 @@ class Process:
                 match self._channel.receive():
                     case ("ask", question):
                         # The caller pays for the help, and it may be a helper that looped, so it gets the whole limit.
-                        asking, self._looping = time.thread_time(), ()
+                        asking, self._shares = time.thread_time(), {}
                         self._channel.send(asked(question))
                         self.watch.asleep += time.thread_time() - asking
                     case ("done", answer):
@@ -81,8 +82,9 @@ class Process:
         used, limit = self.watch.seconds - self._began[1], self.limits.cell_seconds
         if used > limit or now - self._began[0] > WALL_CLOCK_FACTOR * limit:
             raise StoppedError(f"did not finish within {limit:g} seconds", timeout=True)
-        if self._looping and used > REPEAT_SHARE * limit and (again := self.running().intersection(self._looping)):
-            raise StoppedError(f"did not finish: `{min(again)}` had already run past {limit:g} seconds", timeout=True)
+        overdue = {function for function, share in self._shares.items() if used > share * limit}
+        if overdue and (inside := overdue & self.running()):
+            raise StoppedError(f"was stopped early, as `{min(inside)}` is very slow or never ends", timeout=True)
 
     def running(self) -> set[str]:
         """The notebook's functions that are running now. Python reports them even from inside compiled code."""

@@ -19,6 +19,8 @@ from .template import Conditions, Template
 from .watch import StoppedError
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+# Shares of the time limit, so that an endless loop costs about one limit however often it is entered.
+SHOWING_SHARE, REPEAT_SHARE = 0.2, 0.05
 Answer = TypeVar("Answer")
 
 
@@ -62,19 +64,29 @@ class Session:
         self._limits = conditions.limits
         self._process: Process | None = None
         self._steps: list[_Step] = []
-        self._looping: set[str] = set()
+        # The functions that were running at a time-out. A cell may merely have called one very often, so what
+        # happened in cells is not held against a check's call.
+        self._slow_in_cells: dict[str, float] = {}
+        self._slow_in_calls: dict[str, float] = {}
         self.seconds_left = self._limits.submission_seconds
 
     def run_cell(
-        self, source: str, keep_going: bool = True, keep_output: bool = True, patient: bool = False
+        self,
+        source: str,
+        keep_going: bool = True,
+        keep_output: bool = True,
+        patient: bool = False,
+        showing: Collection[str] = (),
     ) -> CellRun:
-        """A `patient` cell has the whole time limit, even inside a function that has already timed out."""
+        """A `patient` cell always has the whole time limit. One that is only `showing` some functions has little."""
         step = _Step(source, keep_going)
+        shares = {} if patient else dict.fromkeys(showing, SHOWING_SHARE) | self._slow_in_cells
         try:
             self._restore()
             self._steps.append(step)
-            return self._run(step, keep_output, patient)
+            return self._run(step, keep_output, shares)
         except StoppedError as stop:
+            self._slow_in_cells |= dict.fromkeys(stop.inside, REPEAT_SHARE)
             return CellRun(error=_as_error(stop, "This cell"))
 
     def call(self, call: Call, stand_ins: Collection[str] = (), reference: Caller | None = None) -> Reply:
@@ -90,8 +102,9 @@ class Session:
 
         try:
             self._restore()
-            return self._request(("call", call, list(stand_ins)), Reply.read, asked=asked)
+            return self._request(("call", call, list(stand_ins)), Reply.read, self._slow_in_calls, asked)
         except StoppedError as stop:
+            self._slow_in_calls |= dict.fromkeys(stop.inside, REPEAT_SHARE)
             return Reply(error=_as_error(stop, f"`{call.function}`"))
 
     def _restore(self) -> None:
@@ -100,24 +113,24 @@ class Session:
             with contextlib.suppress(StoppedError):  # the cell that stopped is cut shorter for the next attempt
                 for step in self._steps:
                     if step.statements != 0:
-                        self._run(step, keep_output=False, patient=True)
+                        self._run(step, keep_output=False, shares={})
         if self.seconds_left <= 0:
             total = self._limits.submission_seconds
             raise StoppedError(f"was not run, as the notebook had used up its {total:g} seconds", timeout=True)
 
-    def _run(self, step: _Step, keep_output: bool, patient: bool) -> CellRun:
+    def _run(self, step: _Step, keep_output: bool, shares: Mapping[str, float]) -> CellRun:
         def stopped(process: Process) -> None:
             finished = process.statements_finished()
             step.statements = finished if step.statements is None else min(finished, step.statements - 1)
 
         message = ("cell", step.source, keep_output, step.keep_going, step.statements)
-        return self._request(message, lambda plain: read_cell_run(plain, self._limits), patient, stopped=stopped)
+        return self._request(message, lambda plain: read_cell_run(plain, self._limits), shares, stopped=stopped)
 
     def _request(
         self,
         message: object,
         read: Callable[[Any], Answer],
-        patient: bool = False,
+        shares: Mapping[str, float],
         asked: Callable[[Any], object] = lambda question: None,
         stopped: Callable[[Process], None] = lambda process: None,
     ) -> Answer:
@@ -126,13 +139,13 @@ class Session:
         before = process.watch.seconds
         try:
             try:
-                return read(process.request(message, () if patient else self._looping, asked))
+                return read(process.request(message, shares, asked))
             except WireError as error:
                 limit = self._limits.reply_mb
                 raise StoppedError(f"gave a result that is larger than {limit:g} MB or cannot be read") from error
         except StoppedError as stop:
             if stop.timeout:
-                self._looping |= process.running()
+                stop.inside = process.running()
             stopped(process)
             self.close()
             raise

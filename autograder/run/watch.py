@@ -21,6 +21,7 @@ class StoppedError(Exception):
     def __init__(self, reason: str, timeout: bool = False) -> None:
         super().__init__(reason)
         self.timeout = timeout
+        self.inside: set[str] = set()  # the notebook's functions that were running at a time-out
 
 
 class Watch:

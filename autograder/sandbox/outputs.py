@@ -53,6 +53,9 @@ class Stream(io.TextIOBase):
     def __init__(self, kind: str, outputs: Outputs) -> None:
         self.kind, self.outputs = kind, outputs
 
+    def fileno(self) -> int:
+        return 1  # which leads nowhere
+
     def write(self, text: str) -> int:
         self.outputs.add_text(self.kind, text)
         return len(text)

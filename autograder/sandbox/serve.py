@@ -22,6 +22,7 @@ def serve(shell: Shell, channel: Channel, trail: int, scratch: Path, limits: Lim
     os.chdir(scratch)
     sys.path.insert(0, str(scratch))
     os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), XDG_CACHE_HOME=str(scratch / ".cache"))
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     tempfile.tempdir = None
     # Unseeded random numbers are the same in every run, so a regrade gives the same score.
     random.seed(0)

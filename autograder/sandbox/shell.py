@@ -7,6 +7,7 @@ import os
 import pdb
 import subprocess
 import sys
+import unittest
 from typing import Any
 
 import numpy as np
@@ -61,8 +62,9 @@ class Shell(InteractiveShell):
         result = self.run_cell(source, store_history=True)
         if self.error is None and (missed := result.error_before_exec or result.error_in_exec):
             self.error = Error.of(missed, self.user_ns)
-        value = result.result if isinstance(result.result, numbers.Real | np.bool_) else None
-        return self.outputs.items, self.error, value
+        value = result.result.result if isinstance(result.result, unittest.TestProgram) else result.result
+        value = value.wasSuccessful() if isinstance(value, unittest.TestResult) else value
+        return self.outputs.items, self.error, value if isinstance(value, numbers.Real | np.bool_) else None
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """Run one top-level statement, and say whether to stop."""

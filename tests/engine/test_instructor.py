@@ -58,6 +58,20 @@ def test_a_mended_check_keeps_marks_and_lists_whose_score_changed(marked):
     assert "Well put." in page(marked, "a").read_text()
 
 
+def test_rewording_a_prompt_or_moving_the_book_changes_no_result(marked):
+    source = marked / "solutions/travel/travel.ipynb"
+    edit(source, "Why is your average speed below", "See [the book](../../_build/html/a.html). Explain the gap to")
+    assert grade(marked, "travel")["a"]["status"] == "graded"
+    with (marked / "nbgrader_config.py").open("a") as config:
+        config.write("c.Lenses.book_url = 'https://example.org/book'")
+    run(marked, "lenses", "release")
+    handout = (marked / "exercises/travel/travel.ipynb").read_bytes()
+    hand_in(marked, "c", handout)
+    assert b"https://example.org/book/a.html" in handout
+    assert grade(marked, "travel")["c"]["notes"] == []
+    assert ("c", "why", 0, None, 0) in rows(marked)
+
+
 def test_questions_come_and_go_without_losing_marks(marked):
     source = marked / "solutions/travel/travel.ipynb"
     notebook = json.loads(source.read_text())

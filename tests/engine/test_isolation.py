@@ -34,7 +34,7 @@ except PermissionError:
 
 def test_without_isolation_grading_stops_unless_the_submissions_are_trusted(tmp_path):
     root = make_course(tmp_path)
-    hand_in(root, "a", travel_notebook(setup=f"open({str(root / 'ran')!r}, 'w')"))
+    hand_in(root, "a", travel_notebook(summary=f"ran = open({str(root / 'ran')!r}, 'w')"))
     command = [sys.executable, "-c", WITHOUT_LANDLOCK, BIN / "lenses", "grade", "travel", "--json"]
     refusal = run(root, *command, ok=False).stderr
     assert "cannot isolate" in refusal

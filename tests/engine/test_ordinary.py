@@ -1,11 +1,12 @@
 """An existing nbgrader course, unchanged."""
 
+import json
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
 from nbgrader.api import Gradebook
-from ordinary import assert_cell, make_ordinary_course, notebook_of, ordinary_notebook
+from ordinary import assert_cell, cell, make_ordinary_course, notebook_of, ordinary_notebook
 from support import grade, hand_in, run, scores
 
 
@@ -65,13 +66,36 @@ def test_hidden_tests_partial_credit_tasks_and_supporting_files(tmp_path):
 
 def test_a_last_value_must_be_a_real_score_and_a_broken_test_is_not_a_zero(tmp_path):
     endings = {"np.float64(0.5)": 0.5, "False": 0, "np.False_": 0, "-1": 0, "np.nan": 0, "True": 2, "'ok'": 2, "7;": 2}
-    endings |= {"7": None, "import a_library_that_is_not_installed": None}
+    endings |= {"import unittest\nr = unittest.TestResult(); r.errors.append(1); r": 0}
+    endings |= {"7": None, "assert 1 == 2": None, "import a_library_that_is_not_installed": None}
     notebook = notebook_of([assert_cell(f"t{n}", f"import numpy as np\n{end}", 2) for n, end in enumerate(endings)])
     root = make_ordinary_course(tmp_path, notebook)
     hand_in(root, "a", notebook, "basics.ipynb", "basics")
     record = grade(root, "basics")["a"]
     assert list(scores(record).values()) == list(endings.values())
     assert (record["status"], record["questions"][-1]["outcome"]) == ("needs_attention", "grader_error")
+
+
+def test_notebooks_of_one_shape_are_told_apart_and_a_mended_locked_cell_wins(tmp_path):
+    def part(number, rows="rows.append(3)"):
+        return notebook_of(
+            [
+                cell("data", f"rows = []\n{rows}", locked=True),
+                cell("prompt", f"This is problem number {number}.", "markdown", locked=True),
+                cell("answer", f"def solve():\n    return {number}", solution=True),
+                assert_cell("test", "assert rows == [3]\nassert solve() > 0", number),
+            ]
+        )
+
+    folder = tmp_path / "source" / "ps"
+    folder.mkdir(parents=True)
+    for number in (1, 10):
+        (folder / f"problem{number}.ipynb").write_text(json.dumps(part(number)))
+        hand_in(tmp_path, "named", part(number, "rows.append(4)"), f"problem{number}.ipynb", "ps")
+        hand_in(tmp_path, "renamed", part(number), f"Part {number + 1}.ipynb", "ps")
+    hand_in(tmp_path, "half", part(10), "problem10.ipynb", "ps")
+    results = {student: (record["score"], record["status"]) for student, record in grade(tmp_path, "ps").items()}
+    assert results == {"named": (11, "graded"), "renamed": (11, "graded"), "half": (10, "needs_attention")}
 
 
 def test_another_kernel_language_is_refused(tmp_path):

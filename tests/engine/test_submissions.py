@@ -122,6 +122,38 @@ CASES = {
         ),
         note="restored",
     ),
+    "written-as-comments": Case(with_cell("# Because more of the time is spent at the lower speed.", at=12, why="")),
+    "written-in-a-pdf": Case(
+        {"t.ipynb": text(travel_notebook(why="")), "why.pdf": b"%PDF"}, attention=True, note="why.pdf"
+    ),
+    "earlier-wording-of-prompt": Case(
+        edited(lambda _, by: by["why_prompt"].update(source=by["why_prompt"]["source"].replace("drive", "go")), why=""),
+        written=False,
+    ),
+    "picture-with-endless-name": Case({"w.zip": zipped({"t.ipynb": GOOD, "旅" * 90 + ".png": b"x"})}),
+    "guarded-import-in-locked-cell": Case(
+        travel_notebook(
+            setup="try:\n    import numpy as np, math\nexcept ImportError:\n    pass",
+            to_miles_answer="def to_miles(d):\n    return d / math.fsum([1.609344])",
+        )
+    ),
+    "missing-library": Case(
+        travel_notebook(to_miles_answer="from units import mile\ndef to_miles(d):\n    return d / mile"),
+        5,
+        True,
+        "units",
+    ),
+    "renamed-helper": Case(
+        {"t-1.ipynb": text(travel_notebook(to_miles_answer="from mine import *")), "mine-1.py": MILES.encode()}
+    ),
+    "bare-stub-after-answer": Case(with_cell("def to_miles(distances):\n    raise NotImplementedError()", at=12)),
+    "slow-and-called-often": Case(
+        with_cell(
+            "for _ in range(100): to_miles(1)",
+            at=12,
+            to_miles_answer="import time\ndef to_miles(d):\n    time.sleep(0.4)\n    return d / 1.609344",
+        )
+    ),
     "written-blank": Case(travel_notebook(why="YOUR ANSWER HERE"), written=False),
     "check-deleted": Case(edited(lambda cells, by: cells.remove(by["to_miles"])), note="put back"),
     "check-edited": Case(travel_notebook(to_miles="pass", **WRONG), score=5, note="restored"),

@@ -66,7 +66,7 @@ def test_only_a_time_from_the_lms_becomes_a_timestamp(course, tmp_path, lms):
     forged = {re.sub(r"(Copy of P|p)rice.ipynb", "timestamp.txt", path): "2001-01-01" for path in download}
     collect(course, "price", write(tmp_path / "in.zip", forged | download))
     late = files(course, SAMPLES[lms].students[2])
-    stamp = b"2027-01-17 00:05:00.000000 UTC" if lms in ("Blackboard", "Brightspace") else None
+    stamp = b"2027-01-17 00:05:00.000000 UTC" if "2027" in "".join(download) else None
     assert (late.get("timestamp.txt"), late["student-timestamp.txt"]) == (stamp, b"2001-01-01")
 
 

@@ -33,9 +33,10 @@ class Error(NamedTuple):
         if isinstance(error, SyntaxError):
             frames.append(("<module>", (error.text or "").strip()))
         frames = frames or [("", "")]
-        builtin = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        kinds = [kind for kind in type(error).__mro__ if not kind.__name__.startswith("_")]
+        builtin = next(kind.__name__ for kind in kinds if kind.__module__ == "builtins")
         message = error.msg if isinstance(error, SyntaxError) else str(error)
-        return cls(type(error).__name__, str(message)[:MESSAGE_CHARS], builtin, *frames[-1], frames[0][1])
+        return cls(kinds[0].__name__, str(message)[:MESSAGE_CHARS], builtin, *frames[-1], frames[0][1])
 
     @classmethod
     def read(cls, plain: object) -> "Error | None":

@@ -33,9 +33,10 @@ class Error(NamedTuple):
         if isinstance(error, SyntaxError):
             frames.append(("<module>", (error.text or "").strip()))
         frames = frames or [("", "")]
-        builtin = next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        kinds = [kind for kind in type(error).__mro__ if not kind.__name__.startswith("_")]
+        builtin = next(kind.__name__ for kind in kinds if kind.__module__ == "builtins")
         message = error.msg if isinstance(error, SyntaxError) else str(error)
-        return cls(type(error).__name__, str(message)[:MESSAGE_CHARS], builtin, *frames[-1], frames[0][1])
+        return cls(kinds[0].__name__, str(message)[:MESSAGE_CHARS], builtin, *frames[-1], frames[0][1])
 
     @classmethod
     def read(cls, plain: object) -> "Error | None":
@@ -83,7 +84,10 @@ def call_in(namespace: dict[str, Any], call: Call) -> Reply:
     """Call a function of the notebook whose variables are `namespace`, on a copy of the arguments."""
     function = namespace.get(call.function)
     if not callable(function):
-        return Reply(error=Error(UNDEFINED, f"`{call.function}` is not defined."))
+        trouble = (
+            "is no longer a function, as a variable took its name" if call.function in namespace else "is not defined"
+        )
+        return Reply(error=Error(UNDEFINED, f"`{call.function}` {trouble}."))
     arguments = args, kwargs = unpack(pack((call.args, call.kwargs)))
     before, open_figures = encode(arguments), _figures()
     try:
