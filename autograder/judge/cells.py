@@ -10,6 +10,7 @@ from ..run.session import CellRun, Session
 
 IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 LACKS_A_NAME = re.compile("NameError|ImportError|ModuleNotFoundError|is not defined")
+GONE = re.compile("is not defined|is no longer a function")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ def remarks_on(ran: list[RanCell], scored: list[Question], reordered: bool, out_
     missing = [item for item in ran if item.run.error and item.run.error.builtin in IMPORT_ERRORS]
     if missing and any(LACKS_A_NAME.search(question.message) for question in scored):
         yield Note(f"A failed import may have cost points. {describe_trouble(missing[0])}", attention=True)
+    elif gone := [
+        question.id for question in scored if question.outcome == "unanswered" and GONE.search(question.message)
+    ]:
+        yield Note(f"These functions were gone by the notebook's end, or had been renamed: {', '.join(gone)}.", True)
     if out_of_time:
         yield Note("The notebook used up all its time, so not everything was run.", attention=True)
     for question in scored:

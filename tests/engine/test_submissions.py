@@ -213,6 +213,7 @@ CASES = {
             "name = input()\nimport google.colab\n" + MILES
         )
     ),
+    "functions-reset": Case(with_cell("%reset -f", at=12), 0, True, "were gone"),
     "exit": Case(with_cell("exit()")),
     "os-exit": Case(with_cell("import os\nos._exit(0)"), note="exit or crash"),
     "os-exit-before-definition": Case(
