@@ -29,6 +29,7 @@ class Cell:
     solution: str = ""  # the text in the source notebook
     points: float | None = None
     nbgrader: dict[str, Any] = field(default_factory=dict)
+    skipped: bool = False  # the source notebook asks that grading does not run it
 
     @property
     def marked_by_hand(self) -> bool:

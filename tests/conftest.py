@@ -1,7 +1,21 @@
 import os
+import shutil
 
+import pytest
+from playwright.sync_api import sync_playwright
 from support import BIN
+
+QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 
 # The tests run installed commands, and nbgrader itself runs `alembic`, whether or not the environment is activated.
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=[*QUIET.split(), "--disable-gpu"])

@@ -91,6 +91,7 @@ def _cell(source: Any, graded: Any, handout: Any, has_checks: bool) -> Cell:
         solution=source.source,
         points=float(metadata["points"]) if role in ("written", "task", "asserts", "check") else None,
         nbgrader=metadata if role != "given" else {},
+        skipped=role in ("given", "locked") and "skip-execution" in source.metadata.get("tags", []),
     )
 
 

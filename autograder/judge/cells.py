@@ -26,7 +26,7 @@ def run_cells(session: Session, cells: tuple[Cell, ...], keep_output: bool = Tru
     checked = [cell.id for cell in cells if cell.role == "check"]
     ran, number = [], 0
     for cell in cells:
-        if cell.kind != "code" or cell.role == "check":
+        if cell.kind != "code" or cell.role == "check" or cell.skipped:
             ran.append(RanCell(cell))
         else:
             number += 1

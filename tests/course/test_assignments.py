@@ -33,12 +33,13 @@ def test_the_checks_are_sound_and_the_handout_is_fresh(root, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_run_all_on_a_blank_handout_says_what_is_left(tmp_path, name):
+@pytest.mark.parametrize(("source", "summary"), [("exercises", r"0 of \d"), ("solutions", r"(\d) of \1")])
+def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary):
     folder = shutil.copytree(REPO / "exercises" / name, tmp_path / "a földer")
-    notebook = nbformat.read(folder / f"{name}.ipynb", as_version=4)
+    notebook = nbformat.read(REPO / source / name / f"{name}.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(NEEDS_NOTHING_ELSE))
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-    assert re.match(r"0 of \d functions pass", notebook.cells[-2].outputs[0].data["text/plain"])
+    NotebookClient(notebook, skip_cells_with_tag="none", resources={"metadata": {"path": folder}}).execute()
+    assert re.match(f"{summary} functions pass", notebook.cells[-2].outputs[0].data["text/plain"])
 
 
 def test_there_are_enough_mistakes_and_right_answers(root):

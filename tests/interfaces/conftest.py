@@ -1,17 +1,13 @@
 import contextlib
 import os
 import secrets
-import shutil
 import socket
 import subprocess
 import time
 import urllib.request
 
 import pytest
-from playwright.sync_api import sync_playwright
-from support import BIN
 
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -20,15 +16,13 @@ OFFLINE = [
 
 
 @pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET.split())
-        tab = browser.new_page(viewport={"width": 1100, "height": 900})
-        tab.set_default_timeout(120_000)
-        # Formgrader's pages ask a CDN for MathJax.
-        tab.route(lambda url: url.startswith("http") and "//127.0.0.1:" not in url, lambda route: route.abort())
-        yield tab
-        browser.close()
+def page(browser):
+    tab = browser.new_page(viewport={"width": 1100, "height": 900})
+    tab.set_default_timeout(120_000)
+    # Formgrader's pages ask a CDN for MathJax.
+    tab.route(lambda url: url.startswith("http") and "//127.0.0.1:" not in url, lambda route: route.abort())
+    yield tab
+    tab.close()
 
 
 @pytest.fixture
@@ -37,7 +31,6 @@ def jupyter(tmp_path_factory, page):
     home, servers = tmp_path_factory.mktemp("jupyter"), []
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     environment = os.environ | {name: str(home / name) for name in folders} | {"JUPYTER_TOKEN": secrets.token_hex()}
-    environment["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     # JupyterLab otherwise draws only the cells that are in view.
     settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/notebook-extension"
     settings.mkdir(parents=True)
