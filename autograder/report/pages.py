@@ -12,7 +12,7 @@ def points(value: float | None) -> str:
 
 def sentence(text: str) -> Markup:
     """Text in which `backticks` mark code."""
-    return Markup(re.sub(r"`(.+?)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`(.+?)`", r"<code>\1</code>", str(escape(text))))
 
 
 TEMPLATES = Environment(

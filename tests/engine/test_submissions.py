@@ -415,6 +415,7 @@ def test_markup_stays_text(batch):
 
 def test_feedback_gives_nothing_away(batch):
     page = feedback(batch[0], "wrong-helper-costs-once")
+    assert "a correct <code>travel_time</code> in place of yours" in page
     assert "np.sum(distances) / travel_time" not in page
     assert not any(secret in page for secret in ("Rubric", "Model answer", "expect_close", "expected"))
 
