@@ -136,7 +136,7 @@ def expect_huber_fit(student, reference, X, y, delta):
 @pytest.mark.question("fit_huber")
 def test_huber_with_gross_errors(student, reference, rng):
     """Minimises the Huber loss on data with gross errors, for a small delta and a large one."""
-    X, y = contaminated_problem(rng, rng.integers(30, 36), 3)
+    X, y = contaminated_problem(rng, rng.integers(55, 65), 3)
     for delta in (rng.uniform(1.6, 2), rng.uniform(9, 12)):
         expect_huber_fit(student, reference, X, y, delta)
 
@@ -145,7 +145,7 @@ def test_huber_with_gross_errors(student, reference, rng):
 @pytest.mark.question("fit_huber")
 def test_huber_in_other_units(student, reference, rng):
     """Takes delta in the units of y."""
-    X, y = contaminated_problem(rng, rng.integers(30, 36), 2)
+    X, y = contaminated_problem(rng, rng.integers(45, 55), 2)
     expect_huber_fit(student, reference, X, 20 * y, rng.uniform(30, 50))
 
 
