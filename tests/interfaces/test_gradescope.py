@@ -5,6 +5,7 @@ import errno
 import json
 import os
 import shutil
+import sys
 import tempfile
 import time
 import zipfile
@@ -18,7 +19,7 @@ from support import BIN, grade, hand_in, make_course, run, travel_notebook
 
 AS_ROOT = os.geteuid() == 0
 # Root's notebooks run as other users, who may not be able to read the Python that runs these tests.
-PATH = os.pathsep.join([os.defpath, str(BIN)] if AS_ROOT else [str(BIN), os.defpath])
+PATH = os.pathsep.join([os.defpath, f"{sys.base_prefix}/bin"] if AS_ROOT else [str(BIN), os.defpath])
 SPY = """
 import os
 def to_miles(distances):
