@@ -12,11 +12,13 @@ CONTENTS = ["nbgrader_config.py", "_config.yml", "_toc.yml", ".gitignore", "book
 
 @cache
 def bundled_course() -> Path:
-    """A wheel puts it under share/, as student code can read site-packages. A checkout has it beside the package."""
-    for file in metadata.files("three-lenses") or []:
-        if file.match("share/three-lenses/nbgrader_config.py"):
-            return Path(file.locate()).resolve().parent
-    return Path(__file__).resolve().parents[2]
+    """A checkout has it beside the package. A wheel puts it under share/, as student code can read site-packages."""
+    checkout = Path(__file__).resolve().parents[2]
+    if not (checkout / "nbgrader_config.py").exists():  # an editable install's copy under share/ goes out of date
+        for file in metadata.files("three-lenses") or []:
+            if file.match("share/three-lenses/nbgrader_config.py"):
+                return Path(file.locate()).resolve().parent
+    return checkout
 
 
 def copy_course(target: Path) -> None:
