@@ -9,11 +9,18 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from . import assignments, execution, notebooks
+from . import assignments, execution, notebooks, problems
+
+STATIC = Path(__file__).parent / "static"
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("assignment", assignments.Assignment)
+    for name, directive in problems.DIRECTIVES.items():
+        app.add_directive(name, directive, override=True)  # docutils has a `hint` of its own.
+    app.add_css_file("problems.css")
+    app.add_js_file("problems.js")
+    app.connect("config-inited", lambda app, config: config.html_static_path.append(str(STATIC)))
     app.connect("config-inited", assignments.add_pages, priority=950)  # The table of contents is read at 900.
     app.connect("env-before-read-docs", run_chapters)
     app.connect("doctree-read", note_dependencies)

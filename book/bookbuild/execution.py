@@ -6,6 +6,8 @@ import os
 import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import nbformat
@@ -71,7 +73,8 @@ def _fill(prose: str, values: list[str]) -> str:
 
 
 def _executed(sources: list[str]) -> NotebookNode:
-    inputs = json.dumps(sources).encode() + b"".join(path.read_bytes() for path in kit_files())
+    inputs = json.dumps([sources, _installed_versions()]).encode()
+    inputs += b"".join(path.read_bytes() for path in kit_files())
     cached = CACHE / f"{hashlib.sha256(inputs).hexdigest()}.ipynb"
     if not cached.exists():
         notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
@@ -82,13 +85,22 @@ def _executed(sources: list[str]) -> NotebookNode:
     return executed
 
 
+@cache
+def _installed_versions() -> list[str]:
+    """Any library may change what a chapter prints, so an upgrade runs every chapter again."""
+    return sorted({f"{package.name} {package.version}" for package in metadata.distributions()})
+
+
 def _run(notebook: NotebookNode) -> None:
     with tempfile.TemporaryDirectory() as folder:
         # Kernels that start together can race for a TCP port, but not for a socket file of their own.
         kernel = AsyncKernelManager(transport="ipc", connection_file=f"{folder}/kernel.json")
-        one_thread = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+        one_thread = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
         NotebookClient(notebook, km=kernel, timeout=300).execute(cwd=BOOK, env=one_thread, cleanup_kc=True)
     for cell in notebook.cells:
         for output in cell.outputs:
             if output.get("name") == "stderr":
                 raise ChapterError(f"This cell printed a warning:\n{cell.source}\n\n{output.text}")
+            # scikit-learn's diagram of a model brings a script and a style sheet that ignore the site's theme.
+            if "sk-top-container" in output.get("data", {}).get("text/html", ""):
+                del output.data["text/html"]

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 import textwrap
 import zipfile
 from collections.abc import Mapping
@@ -11,10 +10,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .execution import BOOK, kit_files
+from .markdown import PlainMarkdown
 
-BOX = re.compile(r"^:::\{(\w+)\} *([^\n]*)\n(?::\w+:[^\n]*\n)*(.*?)^:::$", re.MULTILINE | re.DOTALL)
-LABEL = re.compile(r"^\([\w-]+\)=\n", re.MULTILINE)
-LINK = re.compile(r"\[([^\[\]]+)\]\((?:#([\w-]+)|([\w-]+)\.md)\)")
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # The first is for Jupyter, the second for Colab.
 SETUP = '''\
 # Run this first. It unpacks the book's plotting kit and this chapter's data into a temporary folder.
@@ -30,33 +27,14 @@ sys.path.insert(0, _folder.name)'''
 
 def standalone(chapter: NotebookNode, pages: Mapping[str, str], address: str) -> NotebookNode:
     """`pages` gives the page of each label. Without the site's `address`, links into the book become plain text."""
-
-    def link(match: re.Match[str]) -> str:
-        text, label, page = match.groups()
-        if not address:
-            return text
-        return f"[{text}]({address}{pages[label]}.html#{label})" if label else f"[{text}]({address}book/{page}.html)"
-
-    def box(match: re.Match[str]) -> str:
-        kind, title, body = match.groups()
-        if kind == "dropdown":
-            return f"<details><summary>{title}</summary>\n\n{body}\n</details>"
-        if kind == "assignment":
-            title = (
-                f"Assignment: [{title}]({address}book/assignments/{title}.html)" if address else f"Assignment: {title}"
-            )
-        # Not a block quote, whose marks Jupyter would take for part of a displayed formula.
-        return f"**{title}**\n\n{body}" + ("\n∎" if title.startswith("Proof") else "")
-
+    markdown = PlainMarkdown(pages, address)
     cells = []
     for cell in chapter.cells:
         if cell.cell_type == "code":
             folded = {"hide-input", "remove-input", "remove-cell"} & set(cell.metadata.get("tags", []))
             cells.append(new_code_cell(cell.source, metadata=FOLDED if folded else {}))
         else:
-            prose = LINK.sub(link, BOX.sub(box, LABEL.sub("", cell.source)))
-            # Jupyter sets whatever lies between two prices as maths, unless each sign has an element to itself.
-            cells.append(new_markdown_cell(prose.replace(r"\$", r"<span>\$</span>")))
+            cells.append(new_markdown_cell(markdown.convert(cell.source)))
     code = "".join(cell.source for cell in cells if cell.cell_type == "code")
     cells.insert(1, new_code_cell(SETUP.format(packed=_packed(code)), metadata=FOLDED))
     notebook: NotebookNode = new_notebook(cells=cells, metadata={"kernelspec": {**chapter.metadata.kernelspec}})

@@ -2,10 +2,11 @@
 
 from .figures import Slider, interactive, panels, show
 from .style import BLUE, GOLD, GREEN, GREY, INK, ORANGE, PAPER, PURPLE
-from .tables import load, sci, table
+from .tables import DATA, frame, load, sci, table
 
 __all__ = [
     "BLUE",
+    "DATA",
     "GOLD",
     "GREEN",
     "GREY",
@@ -14,6 +15,7 @@ __all__ = [
     "PAPER",
     "PURPLE",
     "Slider",
+    "frame",
     "interactive",
     "load",
     "panels",

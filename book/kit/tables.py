@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from IPython.display import display_html
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 DATA = Path(__file__).parent.parent / "data"
 
@@ -16,6 +19,13 @@ def load(name: str) -> dict[str, NDArray[Any]]:
     """The columns of a data set by name: floats, or strings where a column holds text."""
     rows = np.genfromtxt(DATA / f"{name}.csv", delimiter=",", names=True, dtype=None, encoding="utf-8")
     return {key: rows[key].astype(str if rows[key].dtype.kind == "U" else float) for key in rows.dtype.names or ()}
+
+
+def frame(name: str) -> "pd.DataFrame":
+    """A data set as a pandas data frame."""
+    import pandas as pd  # Importing it takes half a second, which most chapters need not pay.
+
+    return pd.read_csv(DATA / f"{name}.csv")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], formats: Sequence[str]) -> None:

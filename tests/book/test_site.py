@@ -53,7 +53,7 @@ def test_hints_and_handouts_link_to_sections_that_exist(site, assignment):
 def test_chapter_has_figures_a_summary_and_folded_answers(site, chapter):
     article = parsed(site / "book" / f"{chapter}.html").article
     assert article.select_one("#summary")
-    assert len(article.select("#quick-questions details")) >= 3
+    assert len(article.select("#quick-questions details, .problem")) >= 3
     assert article.select_one(f'a[download][href="{chapter}.ipynb"]')
     pictures = article.select(".lens-figure [role=img]")
     assert pictures
