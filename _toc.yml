@@ -13,6 +13,7 @@ parts:
     numbered: 1
     chapters:
       - file: book/bases
+      - file: book/validation
       - file: book/dummy-trap
       - file: book/solving
   - caption: Reading, checking, mending
