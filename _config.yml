@@ -3,7 +3,7 @@ author: the Three Lenses contributors
 exclude_patterns: [".*", autograded, feedback, reports, solutions, submitted]
 
 execute:
-  execute_notebooks: "off"  # book/bookbuild runs the chapters itself, in parallel
+  execute_notebooks: "off"  # the extension below runs the chapters itself, in parallel
 
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
@@ -13,8 +13,6 @@ latex:
 
 sphinx:
   recursive_update: true
-  local_extensions:
-    bookbuild: book
   config:
     # Jupyter Book's own list, less what this site does not use. Its sphinx_thebe throws an error on every page.
     extensions:
@@ -26,12 +24,10 @@ sphinx:
       - sphinx_design
       - sphinx_external_toc
       - sphinx-mathjax-offline
-      - bookbuild
+      - autograder.site.extension
     include_patterns: ["book/*.md", "book/assignments/*.ipynb"]  # Nothing else in the course can become a page
     suppress_warnings: [myst.domains, myst.header]  # A handout may skip a level of heading
     language: en_GB
-    nb_custom_formats:
-      .md: [bookbuild.execution.read, {}]
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -27,8 +27,10 @@ def lenses() -> None:
 def init(folder: Path) -> None:
     """Copy the whole course into a new folder."""
     from .course.bundled import copy_course
+    from .site.workflow import write_workflow
 
     copy_course(folder)
+    write_workflow(folder)
     click.echo(f"The course is in {folder}. From there, run `lenses grade NAME DOWNLOAD.zip`.")
 
 
@@ -46,11 +48,17 @@ def demo(name: str | None, trust: bool) -> None:
 
 
 @lenses.command()
-def book() -> None:
+@click.option("--workflow", is_flag=True, help="Build nothing, but make GitHub Pages use this version of lenses.")
+def book(workflow: bool) -> None:
     """Build the book into _build/html."""
-    from .book import build
+    from .site.build import build
+    from .site.workflow import write_workflow
 
-    click.echo(f"Open {build(Path.cwd())}")
+    if workflow:
+        write_workflow(Path.cwd())
+        click.echo("The workflow and the package that it installs are in .github. Commit that folder.")
+        return
+    click.echo(f"The site is in {build(Path.cwd())}")
 
 
 @lenses.command()

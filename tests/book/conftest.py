@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 
-from autograder.book import build
+from autograder.site.build import build
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "book").glob("*.md"))
@@ -49,7 +49,7 @@ def site(tmp_path_factory, address):
         shutil.copy(ROOT / name, course)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LENSES_BOOK_URL", address.rstrip("/"))
-        return build(course).parent
+        return build(course)
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.book import build
 from autograder.errors import LensesError
+from autograder.site.build import build
 
 pytestmark = pytest.mark.xdist_group("book")
 
@@ -77,7 +77,7 @@ def test_new_handout_is_published_and_a_withdrawn_one_is_not(course):
     nbformat.write(new_notebook(cells=cells), handout / "problems.ipynb")
     (course / "nbgrader_config.py").write_text("c.Lenses.book_url = 'https://example.org/mine'\n")
 
-    site = build(course).parent
+    site = build(course)
     chapter = (site / "book/short.html").read_text("utf-8")
     assert "The value is −1,234.5." in chapter
     assert "assignments/week%209.html" in chapter
@@ -101,5 +101,5 @@ def test_folder_without_a_book_is_explained(tmp_path):
 
 def test_missing_extra_is_explained(course, monkeypatch):
     monkeypatch.setitem(sys.modules, "jupyter_book", None)
-    with pytest.raises(LensesError, match=r"three-lenses\[book\]"):
+    with pytest.raises(LensesError, match=r"\[book\]"):
         build(course)

@@ -10,7 +10,7 @@ from support import REPO, run
 # Each may import only from those before it.
 ORDER = """
     errors files limits plain checks result assignment sandbox run repair course lms collect judge record report export
-    task pool batch commands author gradescope hooks demo book cli
+    task pool batch commands author gradescope hooks demo site cli
 """.split()  # noqa: SIM905
 
 

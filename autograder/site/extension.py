@@ -1,0 +1,125 @@
+"""The Sphinx extension behind the site. It runs chapters, adds assignment pages and writes the downloads."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
+
+from ..course.settings import Course
+from ..errors import LensesError
+from . import assignments, execution, handouts, notebooks, privacy, problems
+from .markdown import PlainMarkdown
+
+HERE = Path(__file__).parent
+# Handlers of one event run in rising order of priority.
+BEFORE_MYST = 100
+AFTER_CONTENTS = 950
+
+
+class Stopped(SphinxError):
+    """Sphinx prints its own kind of error without a traceback."""
+
+    category = "The cause"
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    # When a value marked "env" changes, Sphinx reads every page again.
+    app.add_config_value("lenses_inputs", "", "env")
+    app.add_config_value("lenses_handouts", [], "env")
+
+    app.add_directive("assignment", assignments.Assignment)
+    for name, directive in problems.DIRECTIVES.items():
+        app.add_directive(name, directive, override=True)  # docutils has a `hint` of its own.
+    app.add_css_file("problems.css")
+    app.add_js_file("problems.js")
+
+    app.connect("config-inited", configure, priority=BEFORE_MYST)
+    app.connect("config-inited", assignments.add_pages, priority=AFTER_CONTENTS)
+    app.connect("env-before-read-docs", run_chapters)
+    app.connect("doctree-read", offer_notebook)
+    app.connect("env-check-consistency", refuse_private_files)
+    app.connect("build-finished", write_downloads)
+    return {"parallel_read_safe": False}
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except LensesError as error:
+        raise Stopped(str(error)) from None
+
+
+@plain_errors()
+def configure(app: Sphinx, config: Config) -> None:
+    root = Path(app.srcdir)
+    config.html_static_path.append(str(HERE / "static"))
+    config.nb_custom_formats = {".md": [f"{execution.__name__}.read", {"root": str(root)}]}
+    config.lenses_inputs = execution.digest([*execution.kit_files(root), *sorted(HERE.glob("*.py"))])
+
+    course = Course.open(root)
+    published, withdrawn = handouts.published_and_withdrawn(course)
+    privacy.check_handouts(course, published)
+    config.lenses_handouts = published
+    for name in withdrawn:
+        print(f"{name} is left out of the site, since {course.source(name)} holds no notebook.", file=sys.stderr)
+
+
+def chapter_file(env: BuildEnvironment, docname: str) -> Path | None:
+    """The source of a page, if it is one with code to run."""
+    path = Path(env.doc2path(docname))
+    is_chapter = path.suffix == ".md" and "```{code-cell}" in path.read_text("utf-8")
+    return path if is_chapter else None
+
+
+@plain_errors()
+def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    chapters = [path for name in docnames if (path := chapter_file(env, name))]
+    execution.run_all(chapters, Path(app.srcdir))
+
+
+def offer_notebook(app: Sphinx, doctree: nodes.document) -> None:
+    """Put a link to a chapter's download under its title."""
+    chapter = chapter_file(app.env, app.env.docname)
+    if chapter and app.env.docname != app.config.root_doc:
+        offer = f'<p class="download"><a href="{chapter.stem}.ipynb" download>Download as a notebook</a></p>'
+        next(doctree.findall(nodes.section)).insert(1, nodes.raw("", offer, format="html"))
+
+
+@plain_errors()
+def refuse_private_files(app: Sphinx, env: BuildEnvironment) -> None:
+    """Sphinx publishes each file that a page links to, shows or includes, and notes it as a dependency."""
+    root = Path(app.srcdir)
+    used = {page: [root / name for name in names] for page, names in env.dependencies.items()}
+    privacy.check_book(Course.open(root), used)
+
+
+def write_downloads(app: Sphinx, error: Exception | None) -> None:
+    if error or app.statuscode or app.builder.format != "html":
+        return
+    root = Path(app.srcdir)
+    address = published_address(root)
+    page_of_label = {label: page for label, (page, _) in app.env.domaindata["std"]["anonlabels"].items()}
+    for docname in app.env.found_docs - {app.config.root_doc}:
+        if chapter := chapter_file(app.env, docname):
+            executed = execution.read(chapter.read_text("utf-8"), root)
+            notebook = notebooks.standalone(executed, PlainMarkdown(page_of_label, address), root)
+            nbformat.write(notebook, Path(app.outdir, f"{docname}.ipynb"))
+    for name in app.config.lenses_handouts:
+        target = Path(app.outdir, assignments.PAGES, f"{name}.zip")
+        handouts.write_zip(root / handouts.FOLDER / name, target, address)
+
+
+def published_address(root: Path) -> str:
+    """Where the site will be, ending in a slash, or "" if the course does not say."""
+    address = os.environ.get("LENSES_BOOK_URL", Course.open(root).settings.book_url)
+    return address.rstrip("/") + "/" if address else ""

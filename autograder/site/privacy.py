@@ -1,0 +1,156 @@
+"""Stop the build before it publishes an answer, an editor's backup or one of the course's private files."""
+
+import copy
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader.utils import compute_checksum, is_solution
+
+from ..course.load import PRIVATE_FILES
+from ..course.settings import LOCAL_BOOK, Course
+from ..errors import LensesError
+from . import handouts
+
+# What editors, Jupyter, git and file managers call their spare copies, in lower case.
+BACKUPS = [
+    *["*~", "~$*", "#*#", "*.bak", "*.bak.*", "*.backup", "*.old", "*.orig", "*.rej", "*.save", "*.sw[op]", "*.tmp"],
+    *["untitled*", "*-copy[0-9]*", "* copy.*", "* copy [0-9]*", "*(copy)*", "copy of *", "*conflicted copy*"],
+]
+# How nbgrader's sources mark what a release removes.
+SECRET_REGION = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)")
+SELFCHECK = "selfcheck"
+
+
+def check_handouts(course: Course, names: list[str]) -> None:
+    _refuse([fault for name in names for fault in _handout_faults(course, name)])
+
+
+def check_book(course: Course, used: Mapping[str, list[Path]]) -> None:
+    """`used` gives, for each page, the files that it would bring into the site."""
+    private = _private_paths(course)
+    faults = []
+    for path in handouts.visible_files(course.root / "book" / "_static"):
+        if _is_backup(path):
+            faults.append(f"{path} looks like a backup. Delete it, or move it out of book/_static.")
+        elif _is_within(path, private):
+            faults.append(f"{path} is a link to a private file. Delete it.")
+    for page, paths in used.items():
+        faults += [f"{page} uses {path.resolve()}. Remove that link." for path in paths if _is_within(path, private)]
+    _refuse(faults)
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        raise LensesError("\n  ".join(["The site would publish what may be private:", *faults]))
+
+
+def _private_paths(course: Course) -> list[Path]:
+    steps = course.directory
+    names = [steps.source_directory, steps.submitted_directory, steps.autograded_directory, steps.feedback_directory]
+    return [(course.root / name).resolve() for name in [*names, "reports", ".lenses", "gradebook.db"]]
+
+
+def _is_within(path: Path, places: list[Path]) -> bool:
+    return any(path.resolve().is_relative_to(place) for place in places)
+
+
+def _is_backup(path: Path) -> bool:
+    return any(fnmatchcase(path.name.lower(), pattern) for pattern in BACKUPS)
+
+
+def _handout_faults(course: Course, name: str) -> Iterator[str]:
+    """One sentence for each file that must not go out, and one that says what to do."""
+    handout = course.root / handouts.FOLDER / name
+    source = course.source(name) if name in course.assignments() else None
+    for path in handouts.visible_files(handout):
+        if fault := _file_fault(course, path, handout, source):
+            yield f"{path} {fault}. Move it out of the course's {handouts.FOLDER}/, and out of its sources too."
+        elif path.suffix == ".ipynb":
+            original = source / path.relative_to(handout) if source else None
+            if fault := _notebook_fault(course, path, original):
+                way_out = f"run `lenses release {name}`" if source else "put back the notebook as it was released"
+                yield f"{path} {fault}. Copy elsewhere any work that you want to keep, then {way_out}."
+
+
+def _file_fault(course: Course, path: Path, handout: Path, source: Path | None) -> str | None:
+    """Why this file does not belong in a handout, if it does not."""
+    inside = path.relative_to(handout)
+    if any(_is_backup(Path(part)) for part in inside.parts):
+        return "looks like a backup or a scratch file"
+    if not _is_within(path, [handout.resolve()]) or _is_within(path, _private_paths(course)):
+        return "is a link to a file outside the handout"
+    # In an assignment without a self-check, a test file is one that students are meant to have.
+    has_selfcheck = (handout / SELFCHECK).is_dir()
+    if path.name == "gradebook.db" or (has_selfcheck and any(map(path.match, PRIVATE_FILES))):
+        return "has the name of a private file"
+    is_selfcheck = inside.parts[0] == SELFCHECK and path.suffix in (".py", ".json")
+    if source and not is_selfcheck and not (source / inside).is_file():
+        return f"was not released from {source}"
+    if path.suffix != ".ipynb" and SECRET_REGION.search(path.read_bytes()):
+        return "holds a solution or a hidden test"
+    return None
+
+
+def _notebook_fault(course: Course, path: Path, original: Path | None) -> str | None:
+    """The sign that a notebook has been worked on since its release, if there is one."""
+    notebook = handouts.read_notebook(path)
+    if any(_holds_secret_region(cell) for cell in notebook.cells):
+        return "holds a solution or a hidden test"
+    if not handouts.is_from_nbgrader(notebook):
+        is_stripped = original and handouts.is_from_nbgrader(handouts.read_notebook(original))
+        return "is not the notebook that was released" if is_stripped else None
+
+    source_cells = _source_cells(course, original) if original else None
+    for number, cell in enumerate(notebook.cells, start=1):
+        if cell.get("outputs"):
+            return f"has been run, and cell {number} holds output"
+        if _is_as_released(cell, course.settings.book_url):
+            continue
+        if is_solution(cell):
+            return f"has an answer in cell {number}"
+        if not _is_accounted_for(cell, source_cells):
+            return f"differs from its source in cell {number}"
+    return None
+
+
+def _holds_secret_region(cell: NotebookNode) -> bool:
+    """A marker counts when it opens a line, so that a handout can mention one in a sentence."""
+    return any(SECRET_REGION.match(line.lstrip("#= \t").encode()) for line in cell.source.splitlines())
+
+
+def _source_cells(course: Course, original: Path) -> list[NotebookNode]:
+    """The cells that a release draws on: the source's, and those of the course's header and footer."""
+    additions = [course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
+    paths = [original, *(course.root / name for name in additions if name)]
+    return [cell for path in paths for cell in handouts.read_notebook(path).cells]
+
+
+def _is_as_released(cell: NotebookNode, book_url: str) -> bool:
+    """nbgrader writes a checksum into each cell that it knows. It does so before links get the book's address."""
+    checksum = cell.metadata.get("nbgrader", {}).get("checksum")
+    if not checksum:
+        return False
+    unlinked = copy.deepcopy(cell)
+    unlinked.source = _with_local_links(cell.source, book_url)
+    return checksum in (compute_checksum(cell), compute_checksum(unlinked))
+
+
+def _with_local_links(text: str, book_url: str) -> str:
+    return text.replace(book_url.rstrip("/") + "/", LOCAL_BOOK) if book_url else text
+
+
+def _is_accounted_for(cell: NotebookNode, source_cells: list[NotebookNode] | None) -> bool:
+    """Whether a cell that is not an answer says what its source says. Without the source, only locked code is known."""
+    if source_cells is None:
+        was_locked_code = cell.cell_type == "code" and "checksum" in cell.metadata.get("nbgrader", {})
+        return not was_locked_code
+    public = {_without_links(each.source) for each in source_cells if not is_solution(each)}
+    return _without_links(cell.source) in public | {""}
+
+
+def _without_links(text: str) -> str:
+    return LINK_TARGET.sub("", text).strip()
