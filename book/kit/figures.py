@@ -46,7 +46,7 @@ def show(*axes: Axes, alt: str, caption: str) -> None:
     """Display panels as one figure. `alt` says what is drawn, and `caption` what to notice."""
     for ax in axes:
         _finish(ax)
-    _display(_picture(axes, [""] * len(axes), alt), caption)
+    display_figure(picture(axes, [""] * len(axes), alt), caption)
 
 
 def interactive(
@@ -60,21 +60,10 @@ def interactive(
     """
     fixed = [set(ax.get_children()) for ax in axes]
 
-    def take_moving(ax: Axes, still: set[Any]) -> str:
-        moving = [artist for artist in ax.get_children() if artist not in still]
-        shapes = svg.only(_figure(ax), moving)
-        for artist in moving:
-            artist.remove()
-        ax.containers.clear()
-        return shapes
-
-    # The opening frame settles limits and legends. The layout is then frozen, so that every frame lines up.
+    # The opening frame settles limits and legends.
     draw(*(slider.values[slider.first] for slider in sliders))
     for ax, still in zip(axes, fixed, strict=True):
-        _finish(ax)
-        _figure(ax).draw_without_rendering()
-        _figure(ax).set_layout_engine("none")
-        ax.set_autoscale_on(False)
+        freeze(ax)
         take_moving(ax, still)
 
     frames = []
@@ -86,15 +75,38 @@ def interactive(
     for slider in sliders:
         opening = opening * len(slider.values) + slider.first
     readout, *layers = frames[opening]
-    data = json.dumps({"frames": frames, "drag": drag}).replace("</", "<\\/")
-    _display(
-        _picture(axes, layers, alt)
+    display_figure(
+        picture(axes, layers, alt)
         + f'<div class="controls"><p class="readout" aria-live="polite">{escape(readout)}</p>'
         + "".join(map(_control, sliders))
-        + f'</div><script type="application/json">{data}</script>'
-        + f"<script>{(HERE / 'sliders.js').read_text('utf-8')}</script>",
+        + "</div>"
+        + script("sliders.js", {"frames": frames, "drag": drag}),
         caption,
     )
+
+
+def freeze(ax: Axes) -> None:
+    """Settle a panel's layout and limits, so that every frame drawn on it lines up."""
+    _finish(ax)
+    _figure(ax).draw_without_rendering()
+    _figure(ax).set_layout_engine("none")
+    ax.set_autoscale_on(False)
+
+
+def take_moving(ax: Axes, still: set[Any]) -> str:
+    """Remove from a panel whatever is not in `still`, and return its shapes as SVG."""
+    moving = [artist for artist in ax.get_children() if artist not in still]
+    shapes = svg.only(_figure(ax), moving)
+    for artist in moving:
+        artist.remove()
+    ax.containers.clear()
+    return shapes
+
+
+def script(name: str, data: object) -> str:
+    """HTML that holds a figure's data, and the script of the kit that reads them."""
+    packed = json.dumps(data).replace("</", "<\\/").replace("<!--", "\\u003c!--")
+    return f'<script type="application/json">{packed}</script><script>{(HERE / name).read_text("utf-8")}</script>'
 
 
 def _figure(ax: Axes) -> Figure:
@@ -115,7 +127,8 @@ def _finish(ax: Axes) -> None:
         figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
-def _picture(axes: Sequence[Axes], layers: Sequence[str], alt: str) -> str:
+def picture(axes: Sequence[Axes], layers: Sequence[str], alt: str) -> str:
+    """The panels as HTML, each with a layer of shapes that a script may replace."""
     drawings = "".join(
         f'<svg viewBox="0 0 {figure.bbox.width:g} {figure.bbox.height:g}" aria-hidden="true">'
         f'{svg.whole(figure)}<g class="moving">{layer}</g></svg>'
@@ -134,7 +147,7 @@ def _control(slider: Slider) -> str:
     )
 
 
-def _display(body: str, caption: str) -> None:
+def display_figure(body: str, caption: str) -> None:
     # Style and script travel with the figure, so it also works in a downloaded notebook.
     style = (HERE / "figures.css").read_text("utf-8")
     caption = f"<figcaption>{escape(caption)}</figcaption>"

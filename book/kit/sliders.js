@@ -1,7 +1,6 @@
 // Swap in the frame that a figure's sliders point at. The frames were drawn in Python.
-for (const figure of document.querySelectorAll(".lens-figure:not(.live)")) {
+for (const figure of document.querySelectorAll(".lens-figure:not(.live):has(.slider)")) {
   const data = figure.querySelector('script[type="application/json"]');
-  if (!data) continue;
   figure.classList.add("live");
   const { frames, drag } = JSON.parse(data.textContent);
   const inputs = [...figure.querySelectorAll("input")];
