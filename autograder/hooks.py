@@ -9,17 +9,16 @@ from nbgrader.converters import NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from .author.handout import add_selfcheck
-from .batch import Batch
-from .course.load import PRIVATE_FILES, load_assignment
+from .authoring.handout import add_selfcheck
+from .course.load import PRIVATE_FILES
 from .course.settings import Course
-from .errors import LensesError
-from .judge.worker import grade_job, grader_for
-from .record.autograded import for_students
-from .record.gradebook import open_gradebook
-from .record.schema import RESULTS
-from .result import Result
-from .task import load_task
+from .gradebook.autograded import for_students
+from .gradebook.schema import RESULTS
+from .gradebook.store import open_gradebook, read_result
+from .grading.records import Records
+from .grading.setup import Setup
+from .grading.worker import grade_submission, grader_for
+from .model.errors import LensesError
 
 NBGRADER_IGNORES = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 
@@ -49,13 +48,13 @@ def _course_and_name(notebooks: list[str]) -> tuple[Course, str]:
 def _register_assignment(assignment: str, student: str, notebooks: list[str]) -> None:
     """nbgrader grades only what its gradebook already knows."""
     course, name = _course_and_name(notebooks)
-    with open_gradebook(course, load_assignment(course, name)):
+    with open_gradebook(course, course.assignment(name)):
         pass
 
 
 def _add_selfcheck(assignment: str, student: str, notebooks: list[str]) -> None:
     course, name = _course_and_name(notebooks)
-    add_selfcheck(course, grader_for(load_task(course, name)), course.release(name))
+    add_selfcheck(course, grader_for(Setup.of(course, name)), course.release(name))
 
 
 class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
@@ -65,11 +64,11 @@ class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
         name, student, notebook = (resources["nbgrader"][key] for key in ("assignment", "student", "notebook"))
         try:
             course = Course(self.config)
-            task = load_task(course, name)
-            with open_gradebook(course, task.assignment) as gradebook:
-                batch = Batch(course, task, gradebook)
-                ticket, submission = batch.read(student)
-                result = batch.save(ticket, grade_job(task, student, submission)).result
+            setup = Setup.of(course, name)
+            with open_gradebook(course, setup.assignment) as gradebook:
+                records = Records(course, setup, gradebook)
+                ticket, submission = records.read(student)
+                result = records.save(ticket, grade_submission(setup, student, submission)).result
         except LensesError as error:
             raise NbGraderException(str(error)) from error
         for note in result.notes:
@@ -93,7 +92,7 @@ class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
         course, path = Course(self.config), Path(self.to or "grades.csv")
         RESULTS.create(gradebook.engine, checkfirst=True)
         stored = gradebook.db.execute(sql.select(RESULTS))
-        results = {(row.assignment, row.student): Result.from_dict(row.result) for row in stored}
+        results = {(row.assignment, row.student): read_result(row.result) for row in stored}
 
         def is_unknown(name: str, student: str, score: str) -> bool:
             result = results.get((name, student))

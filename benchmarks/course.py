@@ -8,9 +8,8 @@ from typing import Any
 
 import click
 
-from autograder.author.classroom import write_class
+from autograder.authoring.classroom import write_class
 from autograder.course.bundled import copy_course
-from autograder.course.load import load_assignment
 from autograder.course.settings import Course
 
 from .measure import Run, megabytes, print_table, run, seconds
@@ -74,7 +73,7 @@ def commands(scratch: Path, names: list[str], large: int) -> None:
 def _course_with_class(scratch: Path, name: str, size: int) -> Path:
     root = scratch / f"{name}-{size}"
     copy_course(root)
-    write_class(load_assignment(Course.open(root), name), root / "download", size)
+    write_class(Course.open(root).assignment(name), root / "download", size)
     return root
 
 

@@ -46,7 +46,7 @@ def warm_shell(setup: str) -> Any:
     shell.display_pub.publish = shell.count_figure
     first_uses = "import numpy.linalg, numpy.random" if "numpy" in setup else "pass"
     if "matplotlib" in setup:
-        from autograder.sandbox.warm import FIRST_USES
+        from autograder.sandbox.guest.warm import FIRST_USES
 
         shell.enable_matplotlib("inline")
         first_uses = FIRST_USES

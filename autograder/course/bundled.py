@@ -5,7 +5,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from ..errors import LensesError
+from ..model.errors import LensesError
 
 CONTENTS = ["nbgrader_config.py", "_config.yml", "_toc.yml", ".gitignore", "book", "solutions", "exercises", ".github"]
 

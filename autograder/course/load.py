@@ -11,12 +11,12 @@ from typing import Any
 import nbformat
 from nbgrader import preprocessors as steps
 from nbgrader import utils
+from traitlets.config import Config
 
-from ..assignment import Assignment, Cell, Notebook, Role, Variants
-from ..errors import LensesError
-from ..repair.code import statements
-from ..repair.parse import inline_attachments
-from .settings import Course
+from ..model.assignment import Assignment, Cell, Notebook, Role, Variants
+from ..model.attachments import inline_attachments
+from ..model.code import statements
+from ..model.errors import LensesError
 from .variants import read_variants
 
 CHECK_CALL = re.compile(r"""check\(["'](\w+)["']\)""")
@@ -24,18 +24,18 @@ MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS = "mistakes.py", "right_answers.py",
 PRIVATE_FILES = ["test_*.py", MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
 
 
-def load_assignment(course: Course, name: str) -> Assignment:
-    course.require(name)
-    folder = course.source(name)
+def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> Assignment:
     check_files = [path for path in sorted(folder.glob("test_*.py")) if _holds_checks(path)]
     if len(check_files) > 1:
         raise LensesError(f"{folder} has several files of checks. Keep them in one.")
     checks = check_files[0].read_text(encoding="utf-8") if check_files else ""
-    notebooks = tuple(_load_notebook(course, path, bool(checks)) for path in sorted(folder.glob("[!.]*.ipynb")))
-    left_out = [*course.directory.ignore, "*.ipynb", *(PRIVATE_FILES if checks else [])]
+    notebooks = tuple(
+        _load_notebook(config, directory.root, path, bool(checks)) for path in sorted(folder.glob("[!.]*.ipynb"))
+    )
+    left_out = [*directory.ignore, "*.ipynb", *(PRIVATE_FILES if checks else [])]
     paths = sorted(map(Path, utils.find_all_files(str(folder), left_out)))
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    editable = tuple(course.config.Autograde.get("exclude_overwriting", {}).get(name, ()))
+    editable = tuple(config.Autograde.get("exclude_overwriting", {}).get(name, ()))
     mistakes = read_variants(folder / MISTAKES, "mistake") if checks else Variants()
     right_answers = read_variants(folder / RIGHT_ANSWERS, "right_answer") if checks else Variants()
     digest = hashlib.sha256(repr((name, notebooks, editable, checks, mistakes, list(files))).encode())
@@ -50,15 +50,15 @@ def _holds_checks(path: Path) -> bool:
     return b"mark.question" in path.read_bytes()
 
 
-def _load_notebook(course: Course, path: Path, has_checks: bool) -> Notebook:
+def _load_notebook(config: Config, root: str, path: Path, has_checks: bool) -> Notebook:
     def after(notebook: Any, *kinds: Any) -> Any:
         notebook = copy.deepcopy(notebook)
         for kind in kinds:
-            notebook, _ = kind(config=course.config).preprocess(notebook, {"metadata": {"path": str(path.parent)}})
+            notebook, _ = kind(config=config).preprocess(notebook, {"metadata": {"path": str(path.parent)}})
         return notebook
 
     try:
-        with contextlib.chdir(course.root):  # headers and footers are named from there
+        with contextlib.chdir(root):  # headers and footers are named from there
             source = after(
                 nbformat.read(path, as_version=4), steps.IncludeHeaderFooter, steps.InstantiateTests, steps.LockCells
             )

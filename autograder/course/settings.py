@@ -11,8 +11,11 @@ from traitlets import TraitError
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from ..errors import LensesError
-from ..limits import Limits
+from ..model.assignment import Assignment
+from ..model.errors import LensesError
+from ..model.limits import Limits
+from .bundled import bundled_course
+from .load import load_assignment
 
 CONFIG_FILE = "nbgrader_config.py"
 # Where the book is from a handout's folder, until the course says where it is published.
@@ -115,6 +118,18 @@ class Course:
             )
         if name not in known:
             raise LensesError(f"There is no assignment called {name!r}. This course has: {', '.join(known)}.")
+
+    def assignment(self, name: str) -> Assignment:
+        """An assignment, read from its source folder."""
+        self.require(name)
+        return load_assignment(self.source(name), name, self.config, self.directory)
+
+    def private_paths(self) -> list[Path]:
+        """What student code must never read, wherever the settings have put it."""
+        paths = [self.root, bundled_course(), self.source("."), self.submitted(".", ".")]
+        if self.directory.db_url.startswith("sqlite:///"):
+            paths.append(self.root / self.directory.db_url.removeprefix("sqlite:///"))
+        return paths
 
     def students(self, name: str) -> list[str]:
         """Everyone with a folder for this assignment under submitted/."""

@@ -3,10 +3,10 @@
 import ast
 from pathlib import Path
 
-from ..assignment import Variant, Variants
+from ..checks.findings import Mistake
 from ..checks.recognise import Likeness
-from ..checks.verdict import Mistake
-from ..errors import LensesError
+from ..model.assignment import Variant, Variants
+from ..model.errors import LensesError
 
 
 def read_variants(path: Path, marker: str) -> Variants:

@@ -11,20 +11,19 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 
-from ..assignment import Assignment
-from ..author.generated import submission
-from ..course.load import load_assignment
+from ..authoring.generated import submission
 from ..course.settings import CONFIG_FILE, Course
-from ..errors import LensesError
-from ..files import write_atomically
-from ..repair.code import statements
-from .container import Contents
+from ..course.writing import write_atomically
+from ..model.assignment import Assignment
+from ..model.code import statements
+from ..model.errors import LensesError
+from .container import Bundle
 from .results import not_graded
 
 HERE = Path(__file__).parent
 ENGINE = """
-    __init__.py assignment.py errors.py limits.py result.py collect/__init__.py collect/entries.py collect/files.py
-    checks/*.py judge/*.py plain/*.py repair/*.py run/*.py sandbox/*.py
+    __init__.py checks/*.py model/*.py sandbox/**/*.py grading/**/*.py
+    lms/__init__.py lms/collecting/__init__.py lms/collecting/entries.py lms/collecting/reading.py
     gradescope/__init__.py gradescope/container.py gradescope/results.py
 """
 ENGINE_NEEDS = {"ipython", "matplotlib", "numpy", "psutil", "py-landlock", "pyseccomp", "pytest"}
@@ -51,7 +50,7 @@ class Gradescope:
 
 def write_bundle(root: Path, name: str, out: Path | None) -> Path:
     course = Course.open(root)
-    assignment, settings = load_assignment(course, name), course.section(Gradescope)
+    assignment, settings = course.assignment(name), course.section(Gradescope)
     if settings.visibility not in VISIBILITIES:
         raise LensesError(f"{CONFIG_FILE}: c.Gradescope.visibility must be one of {', '.join(VISIBILITIES)}.")
     if isinstance(settings.packages, str):
@@ -61,7 +60,7 @@ def write_bundle(root: Path, name: str, out: Path | None) -> Path:
         raise LensesError(f"--out must name a .zip file, not {out}.")
     limits = replace(course.limits, **{key: min(vars(course.limits)[key], most) for key, most in CEILINGS.items()})
     book = course.settings.book_url and course.book_link("", out)
-    contents = Contents(assignment, course.seed(), limits, submission(assignment), book, settings.visibility)
+    contents = Bundle(assignment, course.seed(), limits, submission(assignment), book, settings.visibility)
     unfinished = not_graded("The grader was stopped before it finished.")
     engine = [path for pattern in ENGINE.split() for path in sorted(HERE.parent.glob(pattern))]
     files = {

@@ -7,13 +7,14 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..assignment import Assignment
-from ..collect.files import Submission, read_submission
-from ..errors import LensesError
-from ..judge.grader import Task
-from ..judge.worker import grade_job, grader_for
-from ..limits import Limits
-from ..run.template import Conditions
+from ..grading.setup import Setup
+from ..grading.worker import grade_submission, grader_for
+from ..lms.collecting.reading import read_submission
+from ..model.assignment import Assignment
+from ..model.errors import LensesError
+from ..model.limits import Limits
+from ..model.submission import Submission
+from ..sandbox.host.template import Conditions
 from ..sandbox.policy import Policy
 from .results import not_graded, results
 
@@ -22,7 +23,7 @@ OPEN_LIBRARIES = "import os, numpy\nopen(os.__file__).close()\nopen(numpy.__file
 
 
 @dataclass(frozen=True)
-class Contents:
+class Bundle:
     """All that the container knows of the course."""
 
     assignment: Assignment
@@ -33,23 +34,23 @@ class Contents:
     visibility: str
 
 
-def close_off(contents: Contents) -> Task:
-    """Shut other users out of the private folders, and return a task that runs notebooks as such users."""
+def close_off(contents: Bundle) -> Setup:
+    """Shut other users out of the private folders, and return a setup that runs notebooks as such users."""
     private = [Path(name).resolve() for name in PRIVATE if Path(name).exists()]
     for folder in private:
         folder.chmod(0o700)
     # Only root can become another user. Anyone else needs the whole sandbox.
     policy = Policy("other user" if os.geteuid() == 0 else "required", secret=tuple(map(str, private)))
-    return Task(contents.assignment, contents.seed, Conditions(policy, contents.limits, contents.assignment.imports))
+    return Setup(contents.assignment, contents.seed, Conditions(policy, contents.limits, contents.assignment.imports))
 
 
-def try_solution(contents: Contents) -> None:
+def try_solution(contents: Bundle) -> None:
     """Fail the build, which the instructor sees, if right answers would lose points here."""
-    task = close_off(contents)
-    with grader_for(task).session({}) as session:
+    setup = close_off(contents)
+    with grader_for(setup).session({}) as session:
         if error := session.run_cell(OPEN_LIBRARIES).error:
             raise LensesError(f"Student code cannot read Python's own files: {error}")
-    result = grade_job(task, "solution", contents.solution).result
+    result = grade_submission(setup, "solution", contents.solution)
     if result.score != result.max_score:
         reasons = [f"{item.id}: {item.message}" for item in result.questions if item.outcome != "passed"]
         lines = ["The solution does not get full marks here.", *(note.text for note in result.notes), *reasons]
@@ -57,10 +58,10 @@ def try_solution(contents: Contents) -> None:
     print(f"The solution gets all {result.max_score:g} automatic points.")
 
 
-def grade(contents: Contents) -> None:
+def grade(contents: Bundle) -> None:
     try:
-        task = close_off(contents)
-        result = grade_job(task, "student", read_submission(Path("submission"), contents.limits)).result
+        setup = close_off(contents)
+        result = grade_submission(setup, "student", read_submission(Path("submission"), contents.limits))
         report = results(result, contents.assignment, contents.book, contents.visibility)
     except (LensesError, OSError) as error:
         print(error, file=sys.stderr)  # only staff see this

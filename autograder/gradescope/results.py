@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..assignment import Assignment
-from ..result import Question, Result
+from ..model.assignment import Assignment
+from ..model.result import QuestionResult, Result
 
 AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
 
@@ -28,7 +28,7 @@ def results(result: Result, assignment: Assignment, book: str, visibility: str) 
     return _report(result.score, "\n".join(lines), result.record()["status"], tests)
 
 
-def _question(question: Question, prefix: str, book: str, visibility: str) -> dict[str, Any]:
+def _question(question: QuestionResult, prefix: str, book: str, visibility: str) -> dict[str, Any]:
     lines = [question.message]
     if mistake := question.mistake:
         lines.append(f"Likely mistake: {mistake.hint}")

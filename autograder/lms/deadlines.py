@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from ..errors import LensesError
+from ..model.errors import LensesError
 
 
 @dataclass(frozen=True)

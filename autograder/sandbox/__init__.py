@@ -1,1 +1,1 @@
-"""The code that runs beside a student's. It never sees a check, a solution or the seed, and nothing trusts it."""
+"""Running untrusted code: `host` drives a sandbox from outside, and `guest` is what runs inside it."""

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from ..plain.wire import WireError, decode, encode
+from ..checks.wire import WireError, decode, encode
 
 HEADER_BYTES = 8
 

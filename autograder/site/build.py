@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..errors import LensesError
+from ..model.errors import LensesError
 
 EXTENSION = "autograder.site.extension"
 # With -P, a file in the course folder cannot stand in for an installed module.

@@ -19,7 +19,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from ..errors import LensesError
+from ..model.errors import LensesError
 
 FIELD = re.compile(r"\{\{ (.+?) \}\}")
 MINUS_ZERO = re.compile(r"-0(\.0*)?%?")

@@ -15,7 +15,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from ..course.settings import Course
-from ..errors import LensesError
+from ..model.errors import LensesError
 from . import assignments, execution, handouts, notebooks, privacy, problems
 from .markdown import PlainMarkdown
 

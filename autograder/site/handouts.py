@@ -7,7 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..course.settings import LOCAL_BOOK, Course
-from ..errors import LensesError
+from ..model.errors import LensesError
 
 FOLDER = "exercises"
 

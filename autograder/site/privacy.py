@@ -11,7 +11,7 @@ from nbgrader.utils import compute_checksum, is_solution
 
 from ..course.load import PRIVATE_FILES
 from ..course.settings import LOCAL_BOOK, Course
-from ..errors import LensesError
+from ..model.errors import LensesError
 from . import handouts
 
 # What editors, Jupyter, git and file managers call their spare copies, in lower case.

@@ -11,8 +11,8 @@ from importlib import metadata
 from pathlib import Path
 
 from ..course.bundled import bundled_course
-from ..errors import LensesError
-from ..files import write_atomically
+from ..course.writing import write_atomically
+from ..model.errors import LensesError
 
 PACKAGE = Path(__file__).parents[1]
 WORKFLOW = Path(".github/workflows/pages.yml")

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.errors import LensesError
+from autograder.model.errors import LensesError
 from autograder.site.build import build
 
 pytestmark = pytest.mark.xdist_group("book")

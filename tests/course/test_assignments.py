@@ -9,10 +9,10 @@ import pytest
 from nbclient import NotebookClient
 from support import REPO, run
 
-from autograder.author.generated import submission
+from autograder.authoring.generated import submission
 from autograder.course.settings import Course
-from autograder.judge.worker import grader_for
-from autograder.task import load_task
+from autograder.grading.setup import Setup
+from autograder.grading.worker import grader_for
 
 NAMES = sorted(folder.name for folder in (REPO / "solutions").iterdir())
 NEEDS_NOTHING_ELSE = "import sys; assert not {'autograder', 'nbgrader', 'pandas', 'scipy'} & set(sys.modules)"
@@ -43,7 +43,7 @@ def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary)
 
 
 def test_there_are_enough_mistakes_and_right_answers(root):
-    assignments = [load_task(Course.open(root), name).assignment for name in NAMES]
+    assignments = [Setup.of(Course.open(root), name).assignment for name in NAMES]
     mistakes = [variant.mistake for assignment in assignments for variant in assignment.mistakes.items]
     assert len(mistakes) >= 60
     assert all(mistake.see for mistake in mistakes)
@@ -62,9 +62,9 @@ def test_there_are_enough_mistakes_and_right_answers(root):
     ],
 )
 def test_falling_into_the_dummy_trap_costs_one_question(root, question, code, says):
-    task = load_task(Course.open(root), "dummy-trap")
-    work = submission(task.assignment, instead={question: f"def {question}(*args):\n    {code}"})
-    questions = grader_for(task).grade("a", work).result.record()["questions"]
+    setup = Setup.of(Course.open(root), "dummy-trap")
+    work = submission(setup.assignment, instead={question: f"def {question}(*args):\n    {code}"})
+    questions = grader_for(setup).grade("a", work).record()["questions"]
     lost = [item for item in questions if item["score"] < item["max_score"]]
     assert [item["id"] for item in lost] == [question] * bool(says)
     assert all(says in item["message"] and item["mistake"] for item in lost)

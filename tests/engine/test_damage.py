@@ -8,10 +8,10 @@ import pytest
 from ordinary import ANSWERS, make_ordinary_course, ordinary_notebook
 from support import RIGHT, make_course, travel_notebook
 
-from autograder.collect.files import Submission
 from autograder.course.settings import Course
-from autograder.judge.worker import grader_for
-from autograder.task import load_task
+from autograder.grading.setup import Setup
+from autograder.grading.worker import grader_for
+from autograder.model.submission import Submission
 
 ROUNDS = 150
 
@@ -40,14 +40,14 @@ def test_damage_never_crashes_rewards_a_blank_or_silently_loses_an_answer(tmp_pa
         "checks": (make_course, travel_notebook, RIGHT, "travel"),
         "asserts": (make_ordinary_course, ordinary_notebook, ANSWERS, "basics"),
     }[style]
-    task = load_task(Course.open(make(tmp_path)), name)
-    stubs = {cell.id: cell.handout for cell in task.assignment.notebooks[0].cells if cell.id in answers}
+    setup = Setup.of(Course.open(make(tmp_path)), name)
+    stubs = {cell.id: cell.handout for cell in setup.assignment.notebooks[0].cells if cell.id in answers}
     rng, flagged = random.Random(0), 0
     for _ in range(ROUNDS):
         notebook = notebook_with(**{key: stub for key, stub in stubs.items() if rng.random() < 0.25})
         for _ in range(rng.randint(1, 4)):
             damage(notebook["cells"], rng)
-        result = grader_for(task).grade("x", Submission({f"{name}.ipynb": json.dumps(notebook).encode()}, ())).result
+        result = grader_for(setup).grade("x", Submission({f"{name}.ipynb": json.dumps(notebook).encode()}, ()))
         survives = {key for key, text in answers.items() if text in [cell["source"] for cell in notebook["cells"]]}
         story = json.dumps([result.record(), [(c.get("id"), c["cell_type"], c["source"]) for c in notebook["cells"]]])
         flagged += result.needs_attention

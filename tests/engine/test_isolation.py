@@ -4,12 +4,12 @@ import sys
 
 from support import BIN, hand_in, make_course, run, travel_notebook
 
-from autograder.author.generated import submission
+from autograder.authoring.generated import submission
 from autograder.course.settings import Course
-from autograder.judge.grader import Grader
-from autograder.judge.worker import template
+from autograder.grading.grader import Grader
+from autograder.grading.setup import Setup
+from autograder.grading.worker import template
 from autograder.sandbox.policy import Policy
-from autograder.task import load_task
 
 WITHOUT_LANDLOCK = """
 import errno, os, sys, pyseccomp
@@ -20,7 +20,7 @@ os.execv(sys.argv[1], sys.argv[1:])
 """
 SIGNALS_ON_OLD_KERNELS = """
 import os
-from autograder.sandbox import syscalls
+from autograder.sandbox.guest import syscalls
 rules = syscalls.build_filter()
 syscalls.forbid_signals_to_others(rules)
 rules.load()
@@ -59,16 +59,16 @@ def test_a_readable_folder_is_allowed_around_the_course(tmp_path):
 
 def test_an_endless_loop_is_charged_about_one_time_limit(tmp_path):
     """The charge is the grader's own count of processor time, so a busy machine does not change it."""
-    task, sessions = load_task(Course.open(make_course(tmp_path, "c.Limits.cell_seconds = 3")), "travel"), []
+    setup, sessions = Setup.of(Course.open(make_course(tmp_path, "c.Limits.cell_seconds = 3")), "travel"), []
 
     class Watched(Grader):
         def session(self, files):
             sessions.append(super().session(files))
             return sessions[-1]
 
-    grader = Watched(task, template())
+    grader = Watched(setup, template())
     loop = "def travel_time(d, s):\n    while True: pass"
-    result = grader.grade("a", submission(task.assignment, instead={"travel_time": loop})).result
+    result = grader.grade("a", submission(setup.assignment, instead={"travel_time": loop}))
     grader.close()
     assert [question.outcome for question in result.questions] == ["timeout", "passed", "passed"]
-    assert 3 < task.conditions.limits.submission_seconds - sessions[0].seconds_left < 4.5
+    assert 3 < setup.conditions.limits.submission_seconds - sessions[0].seconds_left < 4.5

@@ -7,10 +7,10 @@ import sys
 import pytest
 from support import EXAMPLE, REPO, grade, hand_in, make_course, run, scores, travel_notebook
 
-from autograder.author.release import release
+from autograder.authoring.release import release
 from autograder.course.settings import Course
-from autograder.errors import LensesError
-from autograder.task import load_task
+from autograder.grading.setup import Setup
+from autograder.model.errors import LensesError
 
 SELF_CHECK = """
 import sys
@@ -52,7 +52,7 @@ def test_the_guide_quotes_the_example_as_it_is():
 
 def released(root, check_only=False):
     course = Course.open(root)
-    return release(course, load_task(course, "travel"), seeds=2, check_only=check_only)
+    return release(course, Setup.of(course, "travel"), seeds=2, check_only=check_only)
 
 
 def test_the_self_check_diagnoses_in_order(tmp_path):

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.checks import expect_close
+from autograder.checks.calls import Reply
 from autograder.checks.compare import Mismatch
-from autograder.limits import Limits
-from autograder.plain.calls import Reply
-from autograder.plain.values import Opaque
-from autograder.plain.wire import WireError, decode, encode
-from autograder.run.session import read_cell_run
+from autograder.checks.values import Opaque
+from autograder.checks.wire import WireError, decode, encode
+from autograder.model.limits import Limits
+from autograder.sandbox.host.session import read_cell_run
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 TAGS = ["list", "tuple", "set", "dict", "array", "strings", "plot", "opaque", "bytes", "complex", "integer"]

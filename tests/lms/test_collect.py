@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from lms.samples import SAMPLES, attempt, write, zipped
 
-from autograder.collect.download import collect, origins
-from autograder.collect.files import read_submission
-from autograder.errors import LensesError
+from autograder.lms.collecting.download import collect, origins
+from autograder.lms.collecting.reading import read_submission
+from autograder.model.errors import LensesError
 
 
 def held(course):

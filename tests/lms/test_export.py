@@ -8,10 +8,11 @@ import pytest
 from lms.samples import SAMPLES, attempt, read_csv, write
 from nbgrader.api import Gradebook
 
-from autograder.collect.download import collect
-from autograder.errors import LensesError
-from autograder.export import export
-from autograder.result import Mark, Result, Standing
+from autograder.lms.collecting.download import collect
+from autograder.lms.exporting import export
+from autograder.model.errors import LensesError
+from autograder.model.grade import Grade, Mark
+from autograder.model.result import Result
 
 FIT, WHY = Mark("fit", "price", False, 5, 8), Mark("why", "price", True, 2, 2)
 POLICY = {"timezone": "Europe/Berlin", "due": {"price": "2027-01-15 23:59"}, "percent_per_day": 10}
@@ -19,7 +20,12 @@ CANVAS = "Student,ID,SIS Login ID,{}\nPoints Possible,,,{}\nStudent A,1,a,{}\nSt
 
 
 def standing(student, marks=(FIT, WHY), submitted=None):
-    return Standing(Result(student, 8, graded=bool(marks)), marks, 10, submitted and datetime.fromisoformat(submitted))
+    return Grade(
+        Result(student, 8, contents="work" if marks else "unreadable"),
+        marks,
+        10,
+        submitted and datetime.fromisoformat(submitted),
+    )
 
 
 def into(course, sheet, standings=None, **options):

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 from lms.samples import zipped
 
-from autograder.collect.files import read_submission
-from autograder.limits import MB, Limits
+from autograder.lms.collecting.reading import read_submission
+from autograder.model.limits import MB, Limits
 
 
 def read(folder, files, **limits):
@@ -87,5 +87,5 @@ def test_no_damage_to_a_zip_raises(tmp_path):
 
 
 def test_reading_files_does_not_import_nbgrader():
-    code = "import sys, autograder.collect.files; sys.exit('nbgrader' in sys.modules)"
+    code = "import sys, autograder.lms.collecting.reading; sys.exit('nbgrader' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

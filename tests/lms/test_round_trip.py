@@ -7,8 +7,8 @@ import pytest
 from lms.samples import SAMPLES, read_csv, write
 from support import grade, make_course, mark, run, travel_notebook
 
-from autograder.collect.download import collect
 from autograder.course.settings import Course
+from autograder.lms.collecting.download import collect
 
 POLICY = """
 c.Deadlines.timezone = "Europe/Berlin"

@@ -1,4 +1,4 @@
-"""What an assignment's checks import. This package and `plain` are also copied into each handout's self-check."""
+"""What an assignment's checks import. This package is also copied into each handout's self-check."""
 
 from .compare import expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
 from .markers import mistake, right_answer

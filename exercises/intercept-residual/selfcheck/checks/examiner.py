@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from ..plain.calls import TIMEOUT, UNDEFINED, Caller, Error
+from .calls import TIMEOUT, UNDEFINED, Caller, Error
 from .compare import Mismatch
+from .findings import CheckResult, Findings, Outcome
 from .proxy import CallError, Proxy
 from .recognise import Key, recognise
 from .suite import Check, Suite
-from .verdict import CheckResult, Outcome, Verdict
 
 DECIMAL_NUMBER = re.compile(r"-?\d+\.\d*(e[-+]?\d+)?")
 
@@ -30,17 +30,17 @@ class Examiner(ABC):
     def checks(self, question: str) -> list[Check]:
         return self.suite.of(question)
 
-    def assess(self, question: str, student: Caller) -> Verdict:
+    def assess(self, question: str, student: Caller) -> Findings:
         results: list[CheckResult] = []
         for check in self.checks(question):
             if results and results[-1].outcome == "timeout":  # an endless loop is paid for once
                 results.append(CheckResult(check.title, check.weight, "timeout", "Not run after the time-out."))
             else:
                 results.append(self.run(check, Proxy(student), Proxy(self.reference(check))))
-        verdict = Verdict(tuple(results))
-        if verdict.outcome != "failed":
-            return verdict
-        return Verdict(verdict.checks, recognise(self.key(question), student))
+        findings = Findings(tuple(results))
+        if findings.outcome != "failed":
+            return findings
+        return Findings(findings.checks, recognise(self.key(question), student))
 
     def run(self, check: Check, student: Proxy, reference: Proxy) -> CheckResult:
         raised = self.suite.run(check, student, reference, self.seed)

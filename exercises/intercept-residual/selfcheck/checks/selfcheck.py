@@ -8,10 +8,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..plain.calls import call_in
-from .recording import RecordedExaminer
+from .calls import call_in
+from .findings import Findings
+from .replay import RecordedExaminer
 from .suite import Suite
-from .verdict import Verdict
 
 HANDOUT = Path(__file__).parents[1]
 NOT_THE_GRADE = "Passing here is not yet the grade: grading runs more checks, on other inputs."
@@ -49,20 +49,20 @@ class Panel:
 
 def check(question: str) -> None:
     """Run the visible checks on one of your functions."""
-    verdict = _assess(question, sys._getframe(1).f_globals)
-    sign, words, colour = LOOKS.get(verdict.outcome, FAILED)
+    findings = _assess(question, sys._getframe(1).f_globals)
+    sign, words, colour = LOOKS.get(findings.outcome, FAILED)
     lines, link = [], ""
-    if verdict.outcome == "unanswered":
-        lines.append(f"{verdict.deciding.reason} Write it, run its cell, then run this one again.")
+    if findings.outcome == "unanswered":
+        lines.append(f"{findings.deciding.reason} Write it, run its cell, then run this one again.")
     else:
-        for result in verdict.checks:
+        for result in findings.checks:
             lines.append(f"{LOOKS.get(result.outcome, FAILED)[0]} {result.title}")
-            if result is verdict.deciding and result.reason:
+            if result is findings.deciding and result.reason:
                 lines.append(f"\u2003→ {result.reason}")
-    if verdict.mistake:
-        lines.append(f"Likely mistake: {verdict.mistake.hint}")
-        link = verdict.mistake.see and _examiner().recording["book"] + verdict.mistake.see
-    if verdict.outcome == "passed":
+    if findings.mistake:
+        lines.append(f"Likely mistake: {findings.mistake.hint}")
+        link = findings.mistake.see and _examiner().recording["book"] + findings.mistake.see
+    if findings.outcome == "passed":
         lines.append(NOT_THE_GRADE)
     Panel(f"{sign} `{question}` {words}", lines, colour, link).show()
 
@@ -94,7 +94,7 @@ def _examiner() -> RecordedExaminer:
     return RecordedExaminer(Suite(HANDOUT / "visible_checks.py"), json.loads((HANDOUT / "recorded.json").read_bytes()))
 
 
-def _assess(question: str, namespace: dict[str, Any]) -> Verdict:
+def _assess(question: str, namespace: dict[str, Any]) -> Findings:
     known = _examiner().recording["keys"]
     if question not in known:
         raise ValueError(f"There is no question {question!r}. This assignment has: {', '.join(known)}.")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..plain.values import Opaque, Plot
 from .proxy import Proxy, log_of
+from .values import Opaque, Plot
 
 RESULT = "The result"
 

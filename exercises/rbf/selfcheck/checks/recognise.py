@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..plain.calls import Call, Caller, Reply
-from ..plain.values import Plot
-from ..plain.wire import encode
+from .calls import Call, Caller, Reply
 from .compare import Mismatch, is_close, numbers
-from .verdict import Mistake
+from .findings import Mistake
+from .values import Plot
+from .wire import encode
 
 
 class Likeness(NamedTuple):

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
-from ..plain.calls import Call, Caller, Error, Reply
+from .calls import Call, Caller, Error, Reply
 
 # An unanswered stub must not pass a check that expects an error, and a group cannot be built from one message.
 UNCATCHABLE = ("NotImplementedError", "ExceptionGroup")

@@ -1,0 +1,133 @@
+"""The `lenses` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import atexit
+import gc
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from ..model.errors import LensesError
+
+PATH = click.Path(path_type=Path)
+trust_option = click.option(
+    "--trust-submissions", "trust", is_flag=True, help="Go on without isolation where the system offers none."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="three-lenses")
+def lenses() -> None:
+    """Release, grade and export notebook assignments. Run these in a course folder."""
+
+
+@lenses.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+def init(folder: Path) -> None:
+    """Copy the whole course into a new folder."""
+    from ..course.bundled import copy_course
+    from ..site.workflow import write_workflow
+
+    copy_course(folder)
+    write_workflow(folder)
+    click.echo(f"The course is in {folder}. From there, run `lenses grade NAME DOWNLOAD.zip`.")
+
+
+@lenses.command()
+@click.argument("name", required=False)
+@trust_option
+def demo(name: str | None, trust: bool) -> None:
+    """Grade a generated class in a scratch folder."""
+    from ..grading.pool import local_pool
+
+    with local_pool(None) as pool:
+        from .demo import run_demo
+
+        run_demo(name, pool, trust)
+
+
+@lenses.command()
+@click.option("--workflow", is_flag=True, help="Build nothing, but make GitHub Pages use this version of lenses.")
+def book(workflow: bool) -> None:
+    """Build the book into _build/html."""
+    from ..site.build import build
+    from ..site.workflow import write_workflow
+
+    if workflow:
+        write_workflow(Path.cwd())
+        click.echo("The workflow and the package that it installs are in .github. Commit that folder.")
+        return
+    click.echo(f"The site is in {build(Path.cwd())}")
+
+
+@lenses.command()
+@click.argument("name", required=False)
+@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Try the checks under this many.")
+@click.option("--check", "check_only", is_flag=True, help="Write nothing, and fail if a handout is out of date.")
+@trust_option
+def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None:
+    """Test an assignment's checks and regenerate its handout."""
+    from ..authoring.release import release
+    from ..course.settings import Course
+    from ..grading.setup import Setup
+
+    course = Course.open(Path.cwd())
+    for each in [name] if name else course.assignments() or [""]:
+        click.echo(release(course, Setup.of(course, each, trust), seeds, check_only))
+
+
+@lenses.command()
+@click.argument("name")
+@click.argument("source", metavar="[ZIP_OR_FOLDER]", type=PATH, required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON line per student, and nothing else, on stdout.")
+@click.option("--force", is_flag=True, help="Also grade submissions for which nothing has changed.")
+@click.option("--workers", type=click.IntRange(1), help="How many to grade at once.  [default: one per core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@trust_option
+def grade(
+    name: str, source: Path | None, as_json: bool, force: bool, workers: int | None, scheduler: str | None, trust: bool
+) -> None:
+    """Grade an LMS download, or what is in submitted/."""
+    from ..grading.pool import dask_pool, local_pool
+
+    with dask_pool(scheduler) if scheduler else local_pool(workers) as pool:
+        from .grade import run_grade
+
+        run_grade(Path.cwd(), name, source, pool, as_json, force, trust)
+
+
+@lenses.command()
+@click.argument("name")
+@click.option("--into", metavar="LMS.csv", type=PATH, help="Fill in a copy of this sheet from the LMS.")
+@click.option("--out", metavar="FILE", type=PATH, help="Where to write.  [default: under reports/]")
+@click.option("--column", metavar="TITLE", help="The sheet's column, if its title is not the assignment's name.")
+@click.option("--allow-unmarked", is_flag=True, help="Count written answers that nobody has marked as 0.")
+def export(name: str, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool) -> None:
+    """Write the grades as CSV, or into the LMS's own sheet."""
+    from .export import run_export
+
+    click.echo("\n".join(run_export(Path.cwd(), name, into, out, column, allow_unmarked)))
+
+
+@lenses.command()
+@click.argument("name")
+@click.option("--out", metavar="FILE", type=PATH, help="Where to write.  [default: under reports/]")
+def gradescope(name: str, out: Path | None) -> None:
+    """Write a Gradescope autograder zip."""
+    from ..gradescope.bundle import write_bundle
+
+    click.echo(f"Upload {write_bundle(Path.cwd(), name, out)} to Gradescope. It holds the solutions: keep it private.")
+
+
+def main() -> None:
+    # jsonschema treats this as optional, and would spend a second building a grammar that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to whole submissions
+    # Importing nbgrader makes many objects and no garbage. Looking for some, then and at exit, takes half a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    try:
+        lenses()
+    except (LensesError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,106 @@
+"""An assignment as plain data, which is all that a worker needs to grade it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ..checks.findings import Mistake
+from ..checks.recognise import Likeness
+
+Role = Literal[
+    "given",  # supplied with the handout, and the student may change it
+    "locked",
+    "answer",  # the student's code, graded by other cells
+    "written",  # the student's answer, marked by a person
+    "task",  # instructions whose points a person gives
+    "asserts",  # an ordinary nbgrader test cell
+    "check",  # carries the points of a question that pytest checks grade
+    "own",  # added by the student
+]
+
+
+@dataclass(frozen=True)
+class Cell:
+    role: Role
+    kind: str  # "code" or "markdown"
+    text: str  # as it is run and shown: hidden tests are in it, solutions are not
+    id: str = ""  # nbgrader's grade_id
+    uid: str = field(default="", repr=False)  # the notebook's own cell id; out of the digest, as nbformat may invent it
+    handout: str = ""  # the text that students were given
+    solution: str = ""  # the text in the source notebook
+    points: float | None = None
+    nbgrader: dict[str, Any] = field(default_factory=dict)
+    skipped: bool = False  # the source notebook asks that grading does not run it
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether the source has something here that the handout lacks: a solution, hidden tests or a rubric."""
+        return self.solution.split() != self.handout.split()
+
+    @property
+    def marked_by_hand(self) -> bool:
+        return self.role in ("written", "task")
+
+
+@dataclass(frozen=True)
+class Notebook:
+    name: str
+    cells: tuple[Cell, ...]
+    kernelspec: dict[str, Any]
+
+    def with_role(self, *roles: Role) -> list[Cell]:
+        return [cell for cell in self.cells if cell.role in roles]
+
+    def solved(self) -> tuple[Cell, ...]:
+        """The cells of the reference solution."""
+        return tuple(replace(cell, text=cell.solution) for cell in self.cells)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One function of mistakes.py or right_answers.py."""
+
+    question: str
+    mistake: Mistake  # its name, docstring and link
+    likeness: Likeness
+    judged_on: tuple[str, ...]
+
+    @property
+    def function(self) -> str:
+        """Its name in a sandbox. The space keeps it apart from any name in a notebook."""
+        return f"{self.question} {self.mistake.name}"
+
+
+@dataclass(frozen=True)
+class Variants:
+    code: str = ""  # the file, without its markers
+    items: tuple[Variant, ...] = ()
+
+    @property
+    def cell(self) -> str:
+        """Code that defines each variant under its `function` name, and leaves the notebook's own names alone."""
+        lines = [f"globals()[{item.function!r}] = _variants[{item.mistake.name!r}]" for item in self.items]
+        return "\n".join([f"_variants = {{}}\nexec({self.code!r}, _variants)", *lines])
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    notebooks: tuple[Notebook, ...]
+    files: dict[str, bytes]  # the supporting files, by relative path
+    editable_files: tuple[str, ...]  # those of them where the student's version counts
+    checks: str  # the text of the pytest file, if there is one
+    mistakes: Variants
+    right_answers: Variants
+    imports: tuple[str, ...]  # the modules that the handout imports
+    digest: str
+
+    @property
+    def max_score(self) -> float:
+        """The automatic points."""
+        cells = [cell for notebook in self.notebooks for cell in notebook.with_role("asserts", "check")]
+        return round(sum((cell.points or 0.0 for cell in cells), 0.0), 6)
+
+    @property
+    def all_points(self) -> float:
+        """The automatic points and those that a person gives."""
+        return round(sum((cell.points or 0.0 for notebook in self.notebooks for cell in notebook.cells), 0.0), 6)

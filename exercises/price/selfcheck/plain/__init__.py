@@ -1,1 +1,0 @@
-"""Plain data: all that ever passes between a student's code and the checks. Both sides import this package."""
