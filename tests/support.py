@@ -1,11 +1,19 @@
 """Small real courses for the tests, and the notebooks that are handed in to them."""
 
+import atexit
+import contextlib
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from unittest import mock
+
+from autograder.cli import main
+from autograder.grading.pool import local_pool
 
 REPO = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -35,9 +43,36 @@ def run(root, *command, ok=True, env=None):
     return done
 
 
-def grade(root, *arguments, **options):
+@cache
+def shared_pool():
+    opened = contextlib.ExitStack()
+    atexit.register(opened.close)
+    return opened.enter_context(local_pool(1))
+
+
+def lenses(root, *arguments, ok=True):
+    """`run(root, "lenses", ...)` without its seconds of start-up: in this process, on a worker that stays warm."""
+    stdout, stderr, status = io.StringIO(), io.StringIO(), 0
+    with (
+        contextlib.chdir(root),
+        contextlib.redirect_stdout(stdout),
+        contextlib.redirect_stderr(stderr),
+        mock.patch("sys.argv", ["lenses", *map(str, arguments)]),
+        mock.patch("autograder.grading.pool.local_pool", lambda workers: contextlib.nullcontext(shared_pool())),
+    ):
+        try:
+            main()
+        except SystemExit as leaving:
+            status = int(bool(leaving.code))
+            if isinstance(leaving.code, str):
+                print(leaving.code, file=sys.stderr)
+    assert (status == 0) == ok, stdout.getvalue() + stderr.getvalue()
+    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
+
+
+def grade(root, *arguments):
     """The records of `lenses grade --json`, by student."""
-    lines = run(root, "lenses", "grade", *arguments, "--json", **options).stdout.splitlines()
+    lines = lenses(root, "grade", *arguments, "--json").stdout.splitlines()
     return {record["student"]: record for record in map(json.loads, lines)}
 
 

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from support import BIN, grade, hand_in, make_course, mark, processes_of, run, scores, travel_notebook
+from support import BIN, grade, hand_in, lenses, make_course, mark, processes_of, run, scores, travel_notebook
 
 ROUGH = "def to_miles(d):\n    return d / 1.6"
 GRADES = """
@@ -49,8 +49,8 @@ def marked(tmp_path):
 
 def test_a_mended_check_keeps_marks_and_lists_whose_score_changed(marked):
     edit(marked / "solutions/travel/test_travel.py", "rtol=1e-3", "rtol=1e-2")
-    assert "lenses grade travel" in run(marked, "lenses", "export", "travel", ok=False).stderr
-    said = run(marked, "lenses", "grade", "travel").stdout
+    assert "lenses grade travel" in lenses(marked, "export", "travel", ok=False).stderr
+    said = lenses(marked, "grade", "travel").stdout
     assert "Score changed: b from 5 to 6" in said
     assert "Score changed: a" not in said
     assert ("b", "why", None, 1.5, 0) in rows(marked)
@@ -64,7 +64,7 @@ def test_rewording_a_prompt_or_moving_the_book_changes_no_result(marked):
     assert grade(marked, "travel")["a"]["status"] == "graded"
     with (marked / "nbgrader_config.py").open("a") as config:
         config.write("c.Lenses.book_url = 'https://example.org/book'")
-    run(marked, "lenses", "release")
+    lenses(marked, "release")
     handout = (marked / "exercises/travel/travel.ipynb").read_bytes()
     hand_in(marked, "c", handout)
     assert b"https://example.org/book/a.html" in handout
@@ -94,7 +94,7 @@ def test_a_mark_on_a_changed_answer_is_flagged_until_it_is_given_again(marked):
     assert [record["status"] for record in records.values()] == ["needs_attention", "graded"]
     assert grade(marked, "travel", "--force") == records
     assert ("a", "why", None, 2, 1) in rows(marked)
-    run(marked, "lenses", "export", "travel", ok=False)
+    lenses(marked, "export", "travel", ok=False)
     mark(marked, "a", 1)
     assert grade(marked, "travel")["a"]["status"] == "graded"
 
@@ -131,25 +131,26 @@ def test_a_check_that_breaks_is_never_a_silent_zero(tmp_path, fault):
     ],
 )
 def test_a_command_that_cannot_go_on_names_the_cause(tmp_path, arguments, settings, cause):
-    assert cause in run(make_course(tmp_path, settings), "lenses", *arguments, ok=False).stderr
+    assert cause in lenses(make_course(tmp_path, settings), *arguments, ok=False).stderr
 
 
 def test_two_runs_at_once_and_a_marker_lose_no_write(marked):
     for student in "cdefgh":
         hand_in(marked, student, travel_notebook())
     with ThreadPoolExecutor() as threads:
-        runs = [threads.submit(grade, marked, "travel", "--force") for _ in range(2)]
+        runs = [threads.submit(run, marked, "lenses", "grade", "travel", "--force", "--json") for _ in range(2)]
         for number in range(2000):
             mark(marked, "b", last := number % 3)
             assert ("b", "why", None, last, 0) in rows(marked)
             if all(future.done() for future in runs):
                 break
             time.sleep(0.1)
-    assert runs[0].result() == runs[1].result()
+    assert runs[0].result().stdout == runs[1].result().stdout
     assert ("b", "why", None, last, 0) in rows(marked)
     assert len(rows(marked)) == 8 * 4
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_at_any_moment_ends_as_an_unbroken_one(marked, tmp_path):
     edit(marked / "solutions/travel/test_travel.py", "rtol=1e-3", "rtol=1e-2")
     slow = "import subprocess, time\nsubprocess.Popen(['sleep', '300'])\ntime.sleep(0.1)\n" + ROUGH
