@@ -5,6 +5,7 @@ parts:
     numbered: 1
     chapters:
       - file: book/model
+      - file: book/simple-regression
       - file: book/optimisation
       - file: book/geometry
       - file: book/statistics
@@ -20,8 +21,17 @@ parts:
     numbered: 1
     chapters:
       - file: book/coefficients
+      - file: book/interactions-logs
+      - file: book/testing
       - file: book/diagnostics
       - file: book/remedies
+      - file: book/bootstrap
+  - caption: Choosing and reporting
+    numbered: 1
+    chapters:
+      - file: book/regularisation
+      - file: book/selection
+      - file: book/practice
       - file: book/study
   - caption: Reference
     chapters:
