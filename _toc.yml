@@ -37,4 +37,7 @@ parts:
     chapters:
       - file: book/symptoms
       - file: book/notation
+      - file: book/glossary
+      - file: book/prerequisites
+      - file: book/plans
       - file: book/references
