@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import click
 
 from ..model.errors import LensesError
+from ..reports.terminal import say
 
 PATH = click.Path(path_type=Path)
 trust_option = click.option(
@@ -31,7 +33,7 @@ def init(folder: Path) -> None:
 
     copy_course(folder)
     write_workflow(folder)
-    click.echo(f"The course is in {folder}. From there, run `lenses grade NAME DOWNLOAD.zip`.")
+    say(f"The course is in {folder}. From there, run `lenses grade NAME DOWNLOAD.zip`.")
 
 
 @lenses.command()
@@ -56,9 +58,9 @@ def book(workflow: bool) -> None:
 
     if workflow:
         write_workflow(Path.cwd())
-        click.echo("The workflow and the package that it installs are in .github. Commit that folder.")
+        say("The workflow and the package that it installs are in .github. Commit that folder.")
         return
-    click.echo(f"The site is in {build(Path.cwd())}")
+    say(f"The site is in {build(Path.cwd())}")
 
 
 @lenses.command()
@@ -74,7 +76,7 @@ def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None
 
     course = Course.open(Path.cwd())
     for each in [name] if name else course.assignments() or [""]:
-        click.echo(release(course, Setup.of(course, each, trust), seeds, check_only))
+        say(release(course, Setup.of(course, each, trust), seeds, check_only))
 
 
 @lenses.command()
@@ -107,7 +109,7 @@ def export(name: str, into: Path | None, out: Path | None, column: str | None, a
     """Write the grades as CSV, or into the LMS's own sheet."""
     from .export import run_export
 
-    click.echo("\n".join(run_export(Path.cwd(), name, into, out, column, allow_unmarked)))
+    say("\n".join(run_export(Path.cwd(), name, into, out, column, allow_unmarked)))
 
 
 @lenses.command()
@@ -117,7 +119,7 @@ def gradescope(name: str, out: Path | None) -> None:
     """Write a Gradescope autograder zip."""
     from ..gradescope.bundle import write_bundle
 
-    click.echo(f"Upload {write_bundle(Path.cwd(), name, out)} to Gradescope. It holds the solutions: keep it private.")
+    say(f"Upload {write_bundle(Path.cwd(), name, out)} to Gradescope. It holds the solutions: keep it private.")
 
 
 def main() -> None:
@@ -128,6 +130,17 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
-        lenses()
+        lenses(standalone_mode=False)  # so that click's own messages also go through `say`
+    except click.ClickException as error:
+        usage = io.StringIO()
+        error.show(usage)
+        _stop(usage.getvalue().rstrip(), error.exit_code)
+    except click.Abort:
+        _stop("Aborted.")
     except (LensesError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        _stop(f"Error: {error}")
+
+
+def _stop(message: str, status: int = 1) -> None:
+    say(message, stderr=True)
+    sys.exit(status)

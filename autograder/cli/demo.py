@@ -7,6 +7,7 @@ from ..authoring.classroom import write_class
 from ..course.bundled import bundled_course, copy_course
 from ..course.settings import Course
 from ..grading.pool import Pool
+from ..reports.terminal import say
 from .grade import run_grade
 
 CLASS_SIZE = 30
@@ -20,6 +21,6 @@ def run_demo(name: str | None, pool: Pool, trust: bool) -> None:
     course = Course.open(root)
     name = name or course.assignments()[0]
     write_class(course.assignment(name), root / "download", CLASS_SIZE)
-    print(f"These {CLASS_SIZE} submissions of {name} are generated, and are graded for real in {root}.", flush=True)
+    say(f"These {CLASS_SIZE} submissions of {name} are generated, and are graded for real in {root}.")
     run_grade(root, name, root / "download", pool, as_json=False, force=False, trust=trust)
-    print("Open that report in a browser. Each student's name in it leads to their feedback page.")
+    say("Open that report in a browser. Each student's name in it leads to their feedback page.")

@@ -13,7 +13,7 @@ from ..grading.records import Records
 from ..grading.setup import Setup
 from ..lms.collecting.download import collect
 from ..model.errors import LensesError
-from ..reports import terminal
+from ..reports import summary
 from ..reports.class_report import write_class_report
 from ..reports.tally import Tally
 
@@ -22,12 +22,14 @@ def run_grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: b
     course, tally = Course.open(root), Tally()
     setup = Setup.of(course, name, trust, source)
     with open_gradebook(course, setup.assignment) as gradebook:
-        tally.unmatched = collect(course, name, source) if source else []
+        not_collected = collect(course, name, source) if source else []
         students = course.students(name)
         if not students:
             where = f"in {source}" if source else f"in {course.submitted('STUDENT', name)}. Give a zip or a folder"
-            raise LensesError("\n  ".join([f"There are no submissions of {name} {where}.", *tally.unmatched]))
-        records, progress = Records(course, setup, gradebook), terminal.console(stderr=True)
+            raise LensesError("\n  ".join([f"There are no submissions of {name} {where}.", *not_collected]))
+        records, progress = Records(course, setup, gradebook), summary.console(stderr=True)
+        if source:
+            records.keep_remarks("Not collected from the download", not_collected)
         grades, early = grade_batch(records, students, pool, force), {}
         for grade in track(
             grades, f"Grading {name}", len(students), console=progress, disable=not progress.is_terminal
@@ -39,8 +41,9 @@ def run_grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: b
                 if as_json:
                     print(json.dumps(due.result.record()))
         tally.changed = records.changed
+        tally.remarks = gradebook.remarks()
         report = write_class_report(course, setup.assignment, tally)
-    out = terminal.console(stderr=as_json)
+    out = summary.console(stderr=as_json)
     if not as_json:
-        terminal.print_table(out, setup.assignment, tally)
-    terminal.print_summary(out, setup.assignment, tally, report)
+        summary.print_table(out, setup.assignment, tally)
+    summary.print_summary(out, setup.assignment, tally, report)

@@ -20,6 +20,13 @@ RESULTS = sql.Table(
     sql.Column("result", sql.JSON, nullable=False),
     sql.Column("changed_since_marked", sql.JSON, nullable=False),
 )
+REMARKS = sql.Table(
+    "lenses_remark",
+    sql.MetaData(),
+    sql.Column("assignment", sql.String(128), primary_key=True),
+    sql.Column("topic", sql.String(128), primary_key=True),
+    sql.Column("lines", sql.JSON, nullable=False),
+)
 BUSY_SECONDS = 60
 
 
@@ -33,6 +40,7 @@ def connect(course: Course) -> sql.Engine:
         if not sql.inspect(connection).get_table_names():
             _create_gradebook(connection)
         RESULTS.create(connection, checkfirst=True)
+        REMARKS.create(connection, checkfirst=True)
     return engine
 
 

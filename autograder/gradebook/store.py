@@ -17,7 +17,7 @@ from ..model.assignment import Assignment, Cell
 from ..model.errors import LensesError
 from ..model.grade import Grade, Mark
 from ..model.result import Note, Result
-from .schema import RESULTS, connect, sync_assignment
+from .schema import REMARKS, RESULTS, connect, sync_assignment
 
 # nbgrader's own methods commit row by row, which takes longer than grading does.
 STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
@@ -67,6 +67,20 @@ class Gradebook:
         with self.engine.begin() as db:
             rows = db.execute(sql.select(RESULTS.c.student, RESULTS.c.fingerprint).where(self._results))
             return dict(rows.all())
+
+    def keep_remarks(self, topic: str, lines: list[str]) -> None:
+        """Replace what is stored about the whole batch under this topic."""
+        place = {"assignment": self.assignment.name, "topic": topic}
+        with self.engine.begin() as db:
+            db.execute(sql.delete(REMARKS).filter_by(**place))
+            if lines:
+                db.execute(sql.insert(REMARKS), {**place, "lines": lines})
+
+    def remarks(self) -> dict[str, list[str]]:
+        """What is stored about the whole batch, by topic."""
+        query = sql.select(REMARKS).filter_by(assignment=self.assignment.name).order_by(REMARKS.c.topic)
+        with self.engine.begin() as db:
+            return {row.topic: row.lines for row in db.execute(query)}
 
     def save(self, result: Result, fingerprint: str, submitted: datetime | None) -> Result | None:
         """Returns the result that this one replaces. What could not be graded stays out of nbgrader's tables."""

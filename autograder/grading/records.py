@@ -1,5 +1,6 @@
 """One assignment's records: what each student handed in, and the result, grade and feedback kept for it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -35,6 +36,13 @@ class Records:
         self.origins = origins(course, self.name)
         self.fingerprints = gradebook.fingerprints()
         self.changed: list[tuple[str, float | None, float | None]] = []
+
+    def keep_remarks(self, topic: str, lines: Iterable[str]) -> None:
+        """Store sentences about the whole batch, in place of this topic's earlier ones. No lines clear the topic.
+
+        The terminal and the class report show them, the report under the topic as a heading. Students never do.
+        """
+        self.gradebook.keep_remarks(topic, list(lines))
 
     def read(self, student: str) -> tuple[Ticket, Submission]:
         submission = read_submission(self.course.submitted(student, self.name), self.course.limits)

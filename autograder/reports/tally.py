@@ -25,7 +25,7 @@ class Tally:
         self.rows: list[Row] = []
         self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self.mistakes: Counter[tuple[str, Mistake]] = Counter()
-        self.unmatched: list[str] = []
+        self.remarks: dict[str, list[str]] = {}
         self.changed: list[tuple[str, float | None, float | None]] = []  # a student, and their score before and now
 
     def add(self, grade: Grade) -> None:

@@ -1,50 +1,25 @@
-"""The summary that `lenses grade` prints."""
+"""The one way for text to reach the terminal. Names and messages come from students, and must not steer it."""
 
-from pathlib import Path
+import sys
+import unicodedata
 
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-
-from ..model.assignment import Assignment
-from .pages import points
-from .tally import Tally
-
-MOST_ROWS = 50
+# Control characters, halves of surrogate pairs (from file names that are not UTF-8), and line separators.
+UNSAFE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
+# These make the rest of a line read in another direction, which can swap the numbers in it.
+DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
-def console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+def say(text: str, stderr: bool = False) -> None:
+    """Print some lines, with a space for each character that a terminal would obey instead of showing."""
+    print(printable(text), file=sys.stderr if stderr else sys.stdout, flush=True)
 
 
-def print_table(out: Console, assignment: Assignment, tally: Tally) -> None:
-    """A large class shows only those who need attention. The report has everyone."""
-    rows = tally.rows if len(tally.rows) <= MOST_ROWS else tally.attention[:MOST_ROWS]
-    score = Column(f"Score /{points(assignment.max_score)}", justify="right", no_wrap=True)
-    table = Table(Column("Student", overflow="fold"), score, Column("Notes", overflow="fold"), box=box.SIMPLE_HEAD)
-    for row in rows:
-        notes = [*["NEEDS ATTENTION:"] * bool(row.attention), *row.attention, *row.repairs, ", ".join(row.mistakes)]
-        who = f"{row.name} ({row.student})" if row.name else row.student
-        cells = who, "not graded" if row.score is None else points(row.score), " ".join(notes)
-        table.add_row(*map(_printable, cells), style="yellow" if row.attention else None)
-    if rows:
-        out.print(table)
+def printable(text: str) -> str:
+    """The text that `say` would print, for what is drawn by a library, such as a table."""
+    return "".join(" " if _is_unsafe(character) else character for character in text)
 
 
-def print_summary(out: Console, assignment: Assignment, tally: Tally, report: Path) -> None:
-    lines = list(tally.unmatched)
-    lines += [f"Score changed: {who} from {points(old)} to {points(new)}" for who, old, new in sorted(tally.changed)]
-    lines.append(
-        f"{len(tally.scores)} of {len(tally.rows)} submissions graded, with a median of {points(tally.median)} of "
-        f"{points(assignment.max_score)} automatic points. Needing attention: {len(tally.attention)}."
-    )
-    if tally.to_mark:
-        lines.append(f"Answers to mark by hand: {tally.to_mark}. Run `jupyter lab` and open Nbgrader > Formgrader.")
-    lines.append(f"Class report, with links to the feedback: {report}")
-    for line in lines:
-        out.print(_printable(line), soft_wrap=True)
-
-
-def _printable(text: str) -> str:
-    """A file name or an error message must not send commands to the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+def _is_unsafe(character: str) -> bool:
+    if character == "\n":
+        return False
+    return unicodedata.category(character) in UNSAFE_CATEGORIES or character in DIRECTION_CONTROLS
