@@ -18,8 +18,8 @@ def run_export(
     course = Course.open(root)
     setup = Setup.of(course, name)
     with open_gradebook(course, setup.assignment) as gradebook:
-        grades = _current_grades(Records(course, setup, gradebook))
-        return export(course, name, grades, into=into, out=out, allow_unmarked=allow_unmarked, column=column)
+        records = Records(course, setup, gradebook)
+        return export(course, name, _current_grades(records), records.late_policy, into, out, allow_unmarked, column)
 
 
 def _current_grades(records: Records) -> Iterator[Grade]:

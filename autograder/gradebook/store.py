@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from ..course.settings import Course
 from ..model.assignment import Assignment, Cell
 from ..model.errors import LensesError
-from ..model.grade import Grade, Mark
+from ..model.grade import DueDates, Grade, Mark
 from ..model.result import Note, Result
 from .schema import REMARKS, RESULTS, connect, sync_assignment
 
@@ -81,6 +81,14 @@ class Gradebook:
         query = sql.select(REMARKS).filter_by(assignment=self.assignment.name).order_by(REMARKS.c.topic)
         with self.engine.begin() as db:
             return {row.topic: row.lines for row in db.execute(query)}
+
+    def due_dates(self) -> DueDates:
+        """The deadline and the extensions that were set in formgrader."""
+        extended = sql.select(SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension).filter_by(assignment_id=self._id)
+        with self.engine.begin() as db:
+            due = db.scalar(sql.select(api.Assignment.duedate).filter_by(id=self._id))
+            extra_time = {student: extension for student, extension in db.execute(extended) if extension}
+        return DueDates(due and due.replace(tzinfo=UTC), extra_time)
 
     def save(self, result: Result, fingerprint: str, submitted: datetime | None) -> Result | None:
         """Returns the result that this one replaces. What could not be graded stays out of nbgrader's tables."""

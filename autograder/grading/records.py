@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
-
-from nbgrader.utils import parse_utc
 
 from ..course.settings import Course
 from ..gradebook.autograded import RECEIPTS, write_autograded
 from ..gradebook.store import Gradebook
-from ..lms.collecting.origin import origins
+from ..lms.collecting.origin import Origin, origins
 from ..lms.collecting.reading import read_submission
+from ..lms.lateness import LatePolicy
+from ..lms.timestamps import TIMESTAMP_FILE, read_timestamp
 from ..model.digests import digest_of
 from ..model.grade import Grade
 from ..model.result import Note, Result
@@ -34,6 +33,8 @@ class Records:
     def __init__(self, course: Course, setup: Setup, gradebook: Gradebook) -> None:
         self.course, self.setup, self.gradebook, self.name = course, setup, gradebook, setup.assignment.name
         self.origins = origins(course, self.name)
+        self.late_policy = LatePolicy(course, self.name, gradebook.due_dates())
+        self.keep_remarks("Deadlines", self.late_policy.faults())
         self.fingerprints = gradebook.fingerprints()
         self.changed: list[tuple[str, float | None, float | None]] = []
 
@@ -61,17 +62,16 @@ class Records:
 
     def save(self, ticket: Ticket, result: Result) -> Grade:
         """The gradebook comes last, so a run that is killed before then does this student again."""
-        submitted = None
-        try:
-            submitted = _timestamp(ticket.receipts)
-        except (ValueError, OverflowError):
+        stamp = ticket.receipts.get(TIMESTAMP_FILE, b"").strip()
+        submitted = read_timestamp(stamp)
+        if stamp and not submitted:
             note = Note("timestamp.txt does not hold a date, so lateness is unknown.", attention=True)
             result = replace(result, notes=(*result.notes, note))
-            del ticket.receipts["timestamp.txt"]
+            del ticket.receipts[TIMESTAMP_FILE]
         if result.graded:
             write_autograded(self.course, self.setup.assignment, result, ticket.receipts)
         self.fingerprints[ticket.student] = ticket.fingerprint
-        before = self.gradebook.save(result, ticket.fingerprint, submitted)
+        before = self.gradebook.save(result, ticket.fingerprint, submitted and submitted.replace(tzinfo=None))
         if before and before.score != result.score:
             self.changed.append((ticket.student, before.score, result.score))
         grade = self.grade(ticket.student)
@@ -79,17 +79,12 @@ class Records:
         return grade
 
     def grade(self, student: str) -> Grade | None:
-        grade, origin = self.gradebook.grade(student), self.origins.get(student)
-        if grade is None or origin is None:
-            return grade
+        grade, origin = self.gradebook.grade(student), self.origins.get(student, Origin())
+        if grade is None:
+            return None
         result = replace(grade.result, notes=(*origin.notes, *grade.result.notes))
-        return replace(grade, result=result, name=origin.name)
+        return self.late_policy.apply(replace(grade, result=result, name=origin.name), origin)
 
     def publish(self, grade: Grade) -> Grade:
         refresh_feedback(self.course, self.setup.assignment, grade, self.fingerprints[grade.result.student])
         return grade
-
-
-def _timestamp(receipts: dict[str, bytes]) -> datetime | None:
-    text = receipts.get("timestamp.txt", b"").decode().strip()
-    return parse_utc(text) if text else None

@@ -6,11 +6,22 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from ..course.settings import CONFIG_FILE
 from ..model.errors import LensesError
+
+LARGEST = {"percent_per_day": 100, "grace_minutes": 10**6}
+# The ways to write a deadline, each with the span of time that it names.
+DEADLINE_FORMS = {
+    r"\d{4}-\d\d-\d\d": timedelta(days=1),
+    r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d": timedelta(minutes=1),
+    r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d": timedelta(seconds=1),
+}
 
 
 @dataclass(frozen=True)
 class Deadlines:
+    """The settings as they were written. Making one checks them."""
+
     timezone: str = ""  # such as "Europe/London"
     lms_timezone: str = ""  # of the times that the LMS writes, if it is another
     due: dict[str, str] = field(default_factory=dict)  # by assignment
@@ -19,18 +30,20 @@ class Deadlines:
     grace_minutes: float = 0
 
     def __post_init__(self) -> None:
-        for name, most in (("percent_per_day", 100), ("grace_minutes", 10**6)):
+        for name, most in LARGEST.items():
             value = getattr(self, name)
             if not isinstance(value, int | float) or not 0 <= value <= most:
                 raise _wrong(name, f"must be a number from 0 to {most}, not {value!r}")
         for name in ("timezone", "lms_timezone"):
+            value = getattr(self, name)
             try:
-                ZoneInfo(getattr(self, name) or "UTC")
+                ZoneInfo(value or "UTC")
             except (KeyError, ValueError, TypeError, OSError):
-                raise _wrong(name, f'must be a name such as "Europe/London", not {getattr(self, name)!r}') from None
+                raise _wrong(name, f'must be a name such as "Europe/London", not {value!r}') from None
         if not isinstance(self.due, dict):
             raise _wrong("due", 'must look like {"assignment": "2027-01-15 23:59"}')
-        if not isinstance(self.extensions, dict) or not all(isinstance(one, dict) for one in self.extensions.values()):
+        nested = isinstance(self.extensions, dict) and all(isinstance(one, dict) for one in self.extensions.values())
+        if not nested:
             raise _wrong("extensions", 'must look like {"assignment": {"student": "2027-01-18 23:59"}}')
 
     def lms_time(self, time: datetime) -> datetime:
@@ -39,26 +52,33 @@ class Deadlines:
             time = time.replace(tzinfo=ZoneInfo(self.lms_timezone or self.timezone or "UTC"))
         return time.astimezone(UTC)
 
+    def require_lms_zone(self) -> None:
+        """Stop unless the settings say in which zone the LMS's clock is. A penalty must not rest on a guess."""
+        if not self.lms_timezone:
+            self.zone()
+
     def zone(self) -> ZoneInfo:
+        """The zone in which the deadlines are written."""
         if not self.timezone:
             raise _wrong("timezone", 'must be set, for example to "Europe/London", before lateness can be judged')
         return ZoneInfo(self.timezone)
 
     def moment(self, setting: str, value: object) -> datetime:
-        """The last instant, in UTC, of the day or minute that a setting names."""
+        """The last instant, in UTC, of the day, minute or second that a setting names."""
         text = str(value).strip()
         try:
-            if not re.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?", text):
-                raise ValueError(text)
-            time = datetime.fromisoformat(text + " 23:59:59.999999"[len(text) - 10 :])
-        except ValueError:
+            (span,) = (span for form, span in DEADLINE_FORMS.items() if re.fullmatch(form, text))
+            last = datetime.fromisoformat(text) + (span - timedelta.resolution)
+            # Of an hour that the clocks repeat, the second occurrence is the one that favours the student.
+            return last.replace(tzinfo=self.zone(), fold=1).astimezone(UTC)
+        except (ValueError, OverflowError):
             raise _wrong(setting, f'has {value!r}, where a date such as "2027-01-15 23:59" is needed') from None
-        return time.replace(tzinfo=self.zone(), fold=1).astimezone(UTC)
 
     def days_late(self, submitted: datetime, due: datetime) -> int:
         """How many periods of 24 hours have begun since the grace ran out."""
-        return max(0, math.ceil((submitted - due - timedelta(minutes=self.grace_minutes)) / timedelta(days=1)))
+        overdue = submitted - due - timedelta(minutes=self.grace_minutes)
+        return max(0, math.ceil(overdue / timedelta(days=1)))
 
 
 def _wrong(setting: str, why: str) -> LensesError:
-    return LensesError(f"nbgrader_config.py: c.Deadlines.{setting} {why}.")
+    return LensesError(f"{CONFIG_FILE}: c.Deadlines.{setting} {why}.")

@@ -1,7 +1,7 @@
 """A student's grade: the automatic result, with what people have decided since."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from .result import SCORE_DECIMALS, Result
 
@@ -20,6 +20,14 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class DueDates:
+    """The deadline and the extensions that were set in formgrader."""
+
+    due: datetime | None = None  # in UTC
+    extra_time: dict[str, timedelta] = field(default_factory=dict)  # by student
+
+
+@dataclass(frozen=True)
 class Lateness:
     """How the deadline applies to one submission."""
 
@@ -27,6 +35,7 @@ class Lateness:
     days: int | None = None  # None when it cannot be known
     penalty: float = 0  # in points
     remark: str = ""  # for the instructor
+    undecided: bool = False  # the deadline settings leave the penalty in doubt, and the remark says why
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,6 @@ class Grade:
     @property
     def final(self) -> float | None:
         """The points after the late penalty, or None when no number may be given out."""
-        if self.total is None or self.broken:
+        if self.total is None or self.broken or self.lateness.undecided:
             return None
         return round(self.total - self.lateness.penalty, SCORE_DECIMALS)

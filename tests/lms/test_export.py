@@ -2,16 +2,16 @@ import csv
 import io
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from lms.samples import SAMPLES, attempt, read_csv, write
-from nbgrader.api import Gradebook
 
+from autograder.lms import exporting
 from autograder.lms.collecting.download import collect
-from autograder.lms.exporting import export
+from autograder.lms.lateness import LatePolicy
 from autograder.model.errors import LensesError
-from autograder.model.grade import Grade, Mark
+from autograder.model.grade import DueDates, Grade, Mark
 from autograder.model.result import Result
 
 FIT, WHY = Mark("fit", "price", False, 5, 8), Mark("why", "price", True, 2, 2)
@@ -26,6 +26,11 @@ def standing(student, marks=(FIT, WHY), submitted=None):
         10,
         submitted and datetime.fromisoformat(submitted),
     )
+
+
+def export(course, name, grades, *arguments, due_dates=None, **options):
+    policy = LatePolicy(course, name, due_dates or DueDates())
+    return exporting.export(course, name, grades, policy, *arguments, **options)
 
 
 def into(course, sheet, standings=None, **options):
@@ -185,16 +190,10 @@ def test_a_time_zone_set_after_collection_is_honoured(configure, tmp_path):
     assert plain(configure(**POLICY, lms_timezone="UTC"), students)[0][0]["score"] == "6"
 
 
-@pytest.mark.filterwarnings("ignore:Object of type <SubmittedAssignment>")  # from nbgrader's add_submission
 def test_a_due_date_and_an_extension_in_nbgraders_gradebook_are_honoured(configure):
     course = configure(percent_per_day=10)
-    with Gradebook(course.directory.db_url) as gradebook:
-        gradebook.add_assignment("price", duedate="2027-01-15 12:00:00")
-        gradebook.add_student("b")
-        submission = gradebook.add_submission("price", "b")
-        submission.extension = datetime(2027, 1, 17) - datetime(2027, 1, 15)
-        gradebook.db.commit()
-    rows, _ = plain(course, [standing(student, submitted="2027-01-17 11:00:00") for student in "ab"])
+    dates = DueDates(datetime(2027, 1, 15, 12, tzinfo=UTC), {"b": timedelta(days=2)})
+    rows, _ = plain(course, [standing(student, submitted="2027-01-17 11:00:00") for student in "ab"], due_dates=dates)
     assert [row["score"] for row in rows] == ["5", "7"]
 
 

@@ -10,8 +10,8 @@ from ...course.settings import Course
 from ...model.errors import LensesError
 from ...model.grade import Grade
 from ..collecting.origin import Origin, origins
+from ..lateness import LatePolicy
 from .fill import fill
-from .late import LatePolicy
 from .sheet import read_sheet
 
 
@@ -19,6 +19,7 @@ def export(
     course: Course,
     name: str,
     given: Iterable[Grade],
+    policy: LatePolicy,
     into: Path | None = None,
     out: Path | None = None,
     allow_unmarked: bool = False,
@@ -39,7 +40,6 @@ def export(
             "With --allow-unmarked, an unmarked answer counts as 0, a changed one keeps its mark, and a student with "
             "a broken check gets no grade."
         )
-    policy = LatePolicy(course, name)
     reports = course.report(name).parent
     if into:
         sheet = read_sheet(into)
@@ -55,6 +55,8 @@ def export(
             for one, g in zip(ordered, grades, strict=True)
             if g.lateness.remark
         ]
+    if problem := policy.problem or next((one.lateness.remark for one in grades if one.lateness.undecided), ""):
+        raise LensesError(problem)
     if waiting:
         lines.append(f"Exported without waiting for:{waiting}")
     if flagged := [one.result.student for one in ordered if one.result.needs_attention and one.total is not None]:
@@ -65,7 +67,12 @@ def export(
         feedback = _feedback_zip(course, name, students, reports / f"{name}-feedback.zip")
     except OSError as error:
         raise LensesError(f"{error.filename or out} could not be written: {error.strerror}.") from error
-    return [f"Wrote {out}.", *lines, *policy.cautions(grades), *feedback]
+    return [
+        f"Wrote {out}.",
+        *lines,
+        *policy.cautions(list(zip(grades, (origin for _, origin in students), strict=True))),
+        *feedback,
+    ]
 
 
 def _waiting(grades: list[Grade]) -> str:

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from ...model.errors import LensesError
 from ...model.grade import Grade
 from ..collecting.origin import Origin
+from ..lateness import LatePolicy
 from ..systems.base import Row, fold, is_number
-from .late import LatePolicy
 from .sheet import Sheet
 
 # Any other text in a grade's cell, such as "EX", is someone's decision and stays.
@@ -26,11 +27,15 @@ def fill(
     for (on_time, origin), found in zip(students, matches, strict=True):
         row = rows[found[0]] if len(found) == 1 and claims[found[0]] == 1 else None
         # Work that came by another way was not handed in at the sheet's time.
-        grade = policy.apply(on_time, origin, row.time if row and origin.lms == sheet.lms.name else None)
+        if row and row.time and origin.lms == sheet.lms.name:
+            origin = replace(origin, time=row.time.isoformat())
+        grade = policy.apply(on_time, origin)
         grades.append(grade)
         student = grade.result.student
         if grade.final is None:
-            lines.append(f"{student}: left untouched, as {grade.lateness.remark}.")
+            lines.append(
+                f"{student}: left untouched, as {'a check broke' if grade.broken else 'nothing could be graded'}."
+            )
             continue
         scaled = grade.final / grade.max_score * maximum
         text = f"{min(scaled, maximum) if sheet.lms.capped else scaled:.2f}".rstrip("0").rstrip(".")
