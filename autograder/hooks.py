@@ -9,9 +9,9 @@ from nbgrader.converters import NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from .authoring.handout import add_selfcheck
-from .course.load import PRIVATE_FILES
+from .authoring.handout import write_handout
 from .course.settings import Course
+from .course.source import PRIVATE_FILES
 from .gradebook.autograded import for_students
 from .gradebook.schema import RESULTS
 from .gradebook.store import open_gradebook, read_result
@@ -54,7 +54,7 @@ def _register_assignment(assignment: str, student: str, notebooks: list[str]) ->
 
 def _add_selfcheck(assignment: str, student: str, notebooks: list[str]) -> None:
     course, name = _course_and_name(notebooks)
-    add_selfcheck(course, grader_for(Setup.of(course, name)), course.release(name))
+    write_handout(course, grader_for(Setup.of(course, name)))
 
 
 class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]

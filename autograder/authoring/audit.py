@@ -9,7 +9,7 @@ from ..checks.calls import Caller, Reply
 from ..checks.findings import Findings
 from ..checks.suite import BrokenChecksError
 from ..checks.values import Opaque
-from ..course.load import EQUIVALENT_MUTANTS
+from ..course.source import EQUIVALENT_MUTANTS
 from ..grading.grader import Grader
 from ..grading.questions import score_checks
 from ..grading.reference import LiveExaminer, start_reference
@@ -17,8 +17,8 @@ from ..model.assignment import Notebook
 from ..model.code import statements
 from ..sandbox.host.session import Session
 from .generated import submission
-from .handout import visible_examiners
 from .mutants import mutants
+from .selfcheck_folder import VISIBLE_CHECKS, visible_examiners
 
 JUNK = {"None": None, "NaN": float("nan"), "text": "text", "an object that equals everything": Opaque("Anything")}
 
@@ -82,8 +82,8 @@ class Audit:
             if not any(check.visible for check in self.grader.suite.of(question)):
                 yield f"{question} has no visible check."
         for variant in self.assignment.mistakes.items:
-            if not variant.mistake.hint:
-                yield f"The mistake {variant.mistake.name} has no docstring to use as its hint."
+            if not variant.docstring:
+                yield f"The mistake {variant.name} has no docstring to use as its hint."
 
     def _examiner(self, notebook: Notebook, seed: str) -> LiveExaminer:
         examiner = LiveExaminer(self.grader.suite, seed, self.grader.examiner(notebook).session, self.assignment)
@@ -115,7 +115,7 @@ class Audit:
                 with _answering(session, variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
                     scored = score_checks(notebook.name, notebook.with_role("check"), [], session, live)
                 for other in (other for other in scored if other.id != variant.question and other.outcome != "passed"):
-                    yield f"The mistake {variant.mistake.name} also costs points on {other.id}."
+                    yield f"The mistake {variant.name} also costs points on {other.id}."
         # A fixed seed, so that one list of equivalent mutants holds in every course.
         yield from self._mutants(notebook, questions, session, self._examiner(notebook, "mutants"))
 
@@ -127,13 +127,13 @@ class Audit:
         for variant in [*self.assignment.right_answers.items, *self.assignment.mistakes.items]:
             if variant.question in questions:
                 findings = examiner.assess(variant.question, _calling(session, variant.function))
-                name = variant.mistake.name
+                name = variant.name
                 if variant not in self.assignment.mistakes.items:
                     if findings.outcome != "passed":
                         yield f"The right answer {name} loses points {where}: {_reason(findings)}"
                 elif findings.outcome != "failed":
                     yield f"The mistake {name} has the outcome {findings.outcome} {where}. {_reason(findings)}"
-                elif findings.mistake != variant.mistake:
+                elif findings.mistake != variant.as_mistake():
                     yield f"The mistake {name} is not told apart from the reference or another mistake {where}."
         for signature in (item for question in questions for item in examiner.key(question).signatures):
             if all(reply.error for reply in signature.replies.values()):
@@ -162,10 +162,9 @@ class Audit:
                     if findings.outcome == "passed" and label not in self.equivalent:
                         yield f"This mutant gets full marks, and is not in {EQUIVALENT_MUTANTS}: {label}"
 
-    def leaks(self, handout: Path) -> list[str]:
+    def leaks(self, handout: dict[str, bytes]) -> list[str]:
         """The lines of the solutions that a handout's visible checks would give away."""
-        checks = handout / "selfcheck" / "visible_checks.py"
-        shown = {line.strip() for line in checks.read_text(encoding="utf-8").splitlines()} if checks.exists() else set()
+        shown = {line.strip() for line in handout.get(VISIBLE_CHECKS, b"").decode().splitlines()}
         cells = [cell for notebook in self.assignment.notebooks for cell in notebook.with_role("answer")]
         secret = {line.strip() for cell in cells for line in cell.solution.splitlines() if line not in cell.handout}
         return [

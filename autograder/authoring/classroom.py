@@ -33,7 +33,7 @@ def _answers(assignment: Assignment, rng: random.Random) -> dict[str, str]:
         for question in defined_names(cell.handout):
             right = rng.random() < skill
             file = assignment.right_answers if right else assignment.mistakes
-            names = [variant.mistake.name for variant in file.items if variant.question == question]
+            names = [variant.name for variant in file.items if variant.question == question]
             if not right and rng.random() < 0.15:
                 answers[question] = cell.handout
             elif names:  # the first mistakes listed are the common ones

@@ -1,87 +1,146 @@
-"""Making a handout: nbgrader's own release, plus the self-check."""
+"""Making a handout, and putting it in place of the last one without losing anybody's work."""
 
-import ast
+import copy
 import json
+import logging
+import shutil
+import tempfile
+from datetime import datetime
 from pathlib import Path
 
-from ..checks.proxy import log_of
-from ..checks.replay import PUBLIC_SEED, write_recording
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+
 from ..course.settings import LOCAL_BOOK, Course
+from ..course.source import SourceFiles, sort_source
+from ..course.writing import replacing_folder, write_atomically
 from ..grading.grader import Grader
-from ..grading.reference import LiveExaminer
-from ..model.code import needed_for
+from ..model.digests import digest_of
+from ..model.errors import LensesError
+from .selfcheck_folder import RECORDING, selfcheck_files, without_numbers
 
-PACKAGE = Path(__file__).parents[1]
-VISIBLE_CHECKS = '"""The checks that `check` runs. Grading runs these and more, on other inputs."""'
-INIT = '''"""The self-check for this assignment. Keep this folder beside the notebook; there is no need to open it."""
-
-from .checks.selfcheck import answered, check, summary
-
-__all__ = ["answered", "check", "summary"]
-'''
+Files = dict[str, bytes]  # by path inside the handout
 
 
-def visible_examiners(grader: Grader) -> dict[str, LiveExaminer]:
-    """For each question, an examiner that judges as its self-check will."""
-    examiners: dict[str, LiveExaminer] = {}
-    for notebook in grader.assignment.notebooks:
-        if asked := notebook.with_role("check"):
-            live = LiveExaminer(grader.suite, PUBLIC_SEED, grader.examiner(notebook).session, grader.assignment, True)
-            examiners |= {cell.id: live for cell in asked}
-    return examiners
+def write_handout(course: Course, grader: Grader) -> list[str]:
+    """Make a handout and put it in place, whole or not at all, with no audit. Returns what the author should know."""
+    files = make_handout(course, grader)
+    name = grader.assignment.name
+    return [*withheld_notes(course, name), *replace_handout(course, name, files)]
 
 
-def selfcheck_files(grader: Grader, book: str) -> dict[str, str]:
-    assignment, examiners = grader.assignment, visible_examiners(grader)
-    references = {
-        check.name: log_of(examiner.rehearsal(check)[2])
-        for question, examiner in examiners.items()
-        for check in examiner.checks(question)
+def make_handout(course: Course, grader: Grader) -> Files:
+    """All the files of a handout: nbgrader's release of the notebooks, the supporting files and the self-check."""
+    assignment = grader.assignment
+    source = sort_source(course.source(assignment.name), course.directory.ignore)
+    for name, reason in source.needed_but_private.items():
+        raise LensesError(
+            f"{assignment.name} was not released: its notebook uses {name}, which {reason}. "
+            "Students would get that file, so take the private part out of it."
+        )
+    files = dict(assignment.files)
+    for name, content in _released_notebooks(course, assignment.name, source, files).items():
+        files[name] = content.replace(LOCAL_BOOK.encode(), course.book_address.encode())
+    if assignment.checks:
+        files |= selfcheck_files(course, grader)
+    return files
+
+
+def withheld_notes(course: Course, name: str) -> list[str]:
+    """A sentence for each file of the source that is left out as a backup or a copy of something private."""
+    withheld = sort_source(course.source(name), course.directory.ignore).withheld
+    return [f"Not handed out: {file}, which {reason}." for file, reason in sorted(withheld.items())]
+
+
+def is_up_to_date(course: Course, name: str, files: Files) -> bool:
+    """Whether the handout's folder holds these files and no others, apart from Jupyter's checkpoints."""
+    present = {
+        path: content
+        for path, content in _read_folder(course.release(name)).items()
+        if ".ipynb_checkpoints" not in Path(path).parts
     }
-    written = sum(len(notebook.with_role("written", "task")) for notebook in assignment.notebooks)
-    about = {"source": assignment.digest, "book": book, "written": written}
-    keys = {question: examiner.key(question) for question, examiner in examiners.items()}
-    library = sorted((PACKAGE / "checks").glob("*.py"))
+    return _digests(present) == _digests(files)
+
+
+def replace_handout(course: Course, name: str, files: Files) -> list[str]:
+    """Put these files in place of a handout. If a person may have worked in that, keep it, and say where."""
+    folder, notes = course.release(name), []
+    record = course.state / "handouts" / f"{name}.json"
+    written = _digests(files)
+    with replacing_folder(folder) as fresh:
+        _write_folder(fresh, files)
+        if course.directory.groupshared:
+            _share_with_group(fresh)
+        ours = {*written.items(), *_last_written(record).items()}
+        if work := sorted(
+            path for path, digest in _digests(_read_folder(folder)).items() if (path, digest) not in ours
+        ):
+            kept = _keep_copy(folder, course.state / "replaced")
+            notes.append(f"The last handout may have held someone's work, such as {work[0]}. It is kept in {kept}.")
+    write_atomically(record, json.dumps(written).encode())
+    return notes
+
+
+def _released_notebooks(course: Course, name: str, source: SourceFiles, supporting: Files) -> Files:
+    """Run `nbgrader generate_assignment` in a scratch folder, on a source that holds nothing to be withheld."""
+    with tempfile.TemporaryDirectory(dir=course.state) as temporary:
+        scratch = Path(temporary).relative_to(course.root)
+        config = copy.deepcopy(course.config)
+        config.CourseDirectory.update(
+            assignment_id=name,
+            notebook_id="*",
+            source_directory=str(scratch / "source"),
+            release_directory=str(scratch / "release"),
+        )
+        # The gradebook is brought up to date when grading, where marks that were already given can be kept.
+        config.GenerateAssignment.no_database = True
+        config.SaveCells.enabled = False
+        for hook in ("pre_convert_hook", "post_convert_hook"):
+            config.GenerateAssignment.pop(hook, None)
+        directory = CourseDirectory(config=config)
+        notebooks = {path.name: path.read_bytes() for path in source.notebooks}
+        _write_folder(Path(directory.format_path(directory.source_directory, ".", name)), supporting | notebooks)
+        try:
+            GenerateAssignment(directory, config=config, log=logging.getLogger(__name__)).start()
+        except NbGraderException as error:
+            raise LensesError(f"nbgrader could not generate the handout of {name}: {error}") from error
+        released = Path(directory.format_path(directory.release_directory, ".", name))
+        return {notebook: (released / notebook).read_bytes() for notebook in notebooks}
+
+
+def _read_folder(folder: Path) -> Files:
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.parent.name != "__pycache__"]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _write_folder(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _share_with_group(folder: Path) -> None:
+    """The permissions that nbgrader gives under `CourseDirectory.groupshared`."""
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o2775 if path.is_dir() else 0o664)
+
+
+def _digests(files: Files) -> dict[str, str]:
     return {
-        "__init__.py": INIT,
-        "visible_checks.py": visible_part(assignment.checks, {name.partition("[")[0] for name in references}),
-        "recorded.json": write_recording(about, references, keys),
-        **{path.relative_to(PACKAGE).as_posix(): path.read_text(encoding="utf-8") for path in library},
+        name: digest_of(without_numbers(content) if name == RECORDING else content) for name, content in files.items()
     }
 
 
-def visible_part(checks: str, visible: set[str]) -> str:
-    """The imports, the visible checks, and only those helpers and fixtures that they use."""
-    lines, pieces = checks.splitlines(), [VISIBLE_CHECKS]
-    for node in needed_for(visible, ast.parse(checks).body):
-        start = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
-        while start and not lines[start - 1].strip():  # with the blank lines above it
-            start -= 1
-        pieces += lines[start : node.end_lineno]
-    return "\n".join(pieces).replace("from autograder.checks", "from .checks") + "\n"
+def _last_written(record: Path) -> dict[str, str]:
+    """The digests of what the last release wrote. Without them every file that differs is taken for work."""
+    try:
+        return dict(json.loads(record.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
-def add_selfcheck(course: Course, grader: Grader, folder: Path) -> None:
-    """Complete the handout that nbgrader has written into `folder`."""
-    book = course.settings.book_url.rstrip("/") + "/" if course.settings.book_url else LOCAL_BOOK
-    for path in folder.glob("*.ipynb"):
-        path.write_text(path.read_text(encoding="utf-8").replace(LOCAL_BOOK, book), encoding="utf-8")
-    if grader.assignment.checks:
-        for name, text in selfcheck_files(grader, book).items():
-            (folder / "selfcheck" / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / "selfcheck" / name).write_text(text, encoding="utf-8")
-
-
-def same_handout(one: Path, other: Path) -> bool:
-    """Recorded numbers differ in their last digits between machines, so the digest of their source stands for them."""
-
-    def contents(folder: Path) -> dict[Path, object]:
-        found: dict[Path, object] = {}
-        for path in folder.rglob("*"):
-            if path.name == "recorded.json":
-                found[path.relative_to(folder)] = json.loads(path.read_bytes()) | {"references": 0, "keys": 0}
-            elif path.is_file() and not {"__pycache__", ".ipynb_checkpoints"} & set(path.parts):
-                found[path.relative_to(folder)] = path.read_bytes()
-        return found
-
-    return contents(one) == contents(other)
+def _keep_copy(folder: Path, shelf: Path) -> Path:
+    shelf.mkdir(exist_ok=True)
+    kept = Path(tempfile.mkdtemp(prefix=f"{folder.name}-{datetime.now():%Y-%m-%d}-", dir=shelf))
+    shutil.copytree(folder, kept, symlinks=True, dirs_exist_ok=True)
+    return kept

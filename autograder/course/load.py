@@ -17,24 +17,17 @@ from ..model.assignment import Assignment, Cell, Notebook, Role, Variants
 from ..model.attachments import inline_attachments
 from ..model.code import statements
 from ..model.errors import LensesError
+from .source import MISTAKES, RIGHT_ANSWERS, sort_source
 from .variants import read_variants
 
 CHECK_CALL = re.compile(r"""check\(["'](\w+)["']\)""")
-MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS = "mistakes.py", "right_answers.py", "equivalent_mutants.txt"
-PRIVATE_FILES = ["test_*.py", MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
 
 
 def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> Assignment:
-    check_files = [path for path in sorted(folder.glob("test_*.py")) if _holds_checks(path)]
-    if len(check_files) > 1:
-        raise LensesError(f"{folder} has several files of checks. Keep them in one.")
-    checks = check_files[0].read_text(encoding="utf-8") if check_files else ""
-    notebooks = tuple(
-        _load_notebook(config, directory.root, path, bool(checks)) for path in sorted(folder.glob("[!.]*.ipynb"))
-    )
-    left_out = [*directory.ignore, "*.ipynb", *(PRIVATE_FILES if checks else [])]
-    paths = sorted(map(Path, utils.find_all_files(str(folder), left_out)))
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    source = sort_source(folder, directory.ignore)
+    checks = source.checks.read_text(encoding="utf-8") if source.checks else ""
+    notebooks = tuple(_load_notebook(config, directory.root, path, bool(checks)) for path in source.notebooks)
+    files = {name: (folder / name).read_bytes() for name in source.supporting}
     editable = tuple(config.Autograde.get("exclude_overwriting", {}).get(name, ()))
     mistakes = read_variants(folder / MISTAKES, "mistake") if checks else Variants()
     right_answers = read_variants(folder / RIGHT_ANSWERS, "right_answer") if checks else Variants()
@@ -43,11 +36,6 @@ def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> 
         digest.update(content)
     imports = _imports(notebooks)
     return Assignment(name, notebooks, files, editable, checks, mistakes, right_answers, imports, digest.hexdigest())
-
-
-def _holds_checks(path: Path) -> bool:
-    """An ordinary nbgrader assignment may have a test_*.py of its own, as a supporting file."""
-    return b"mark.question" in path.read_bytes()
 
 
 def _load_notebook(config: Config, root: str, path: Path, has_checks: bool) -> Notebook:

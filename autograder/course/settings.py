@@ -18,8 +18,10 @@ from .bundled import bundled_course
 from .load import load_assignment
 
 CONFIG_FILE = "nbgrader_config.py"
-# Where the book is from a handout's folder, until the course says where it is published.
-LOCAL_BOOK = "../../_build/html/"
+# Where `lenses book` puts the book, from the course's folder.
+BUILT_BOOK = "_build/html/"
+# Where that is from a handout's folder. Links use it until the course says where the book is published.
+LOCAL_BOOK = f"../../{BUILT_BOOK}"
 
 Section = TypeVar("Section")
 
@@ -30,6 +32,7 @@ class Lenses:
 
     book_url: str = ""
     readable: tuple[str, ...] = ()  # folders outside Python's own that student code may read, such as shared data
+    libraries: tuple[str, ...] = ()  # modules that you have installed for students to import, beyond the usual ones
 
 
 class Course:
@@ -145,11 +148,16 @@ class Course:
             path.write_text(secrets.token_hex(16))
         return path.read_text().strip()
 
+    @property
+    def book_address(self) -> str:
+        """What a handout's links to the book start with."""
+        return self.settings.book_url.rstrip("/") + "/" if self.settings.book_url else LOCAL_BOOK
+
     def book_link(self, see: str, page: Path) -> str:
         """The address of a section of the book, for use on the HTML page at `page`."""
         if self.settings.book_url:
-            return f"{self.settings.book_url.rstrip('/')}/{see}"
-        return "../" * (len(page.parents) - len(self.root.parents) - 1) + f"_build/html/{see}"
+            return self.book_address + see
+        return "../" * (len(page.parents) - len(self.root.parents) - 1) + BUILT_BOOK + see
 
     @property
     def hides_marking_notes(self) -> bool:

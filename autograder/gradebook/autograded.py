@@ -9,6 +9,7 @@ from typing import Any
 from ..course.settings import Course
 from ..course.writing import write_atomically
 from ..model.assignment import Assignment, Cell, Notebook
+from ..model.notebooks import cell_json, notebook_json
 from ..model.result import QuestionResult, Result, ShownCell
 
 # Formgrader passes a Markdown cell's HTML and links to the marker's browser. A space makes each of them plain text,
@@ -52,31 +53,24 @@ def _notebook(
         source = sources.get(item.id)
         cells.append(_cell(item, source, questions.get(item.id)))
         if source and (note := _marking_note(item, source, models)):
-            cells.append({"cell_type": "markdown", "metadata": {"lenses": {"marker": True}}, "source": note})
+            cells.append(cell_json("markdown", note, {"lenses": {"marker": True}}))
     metadata = {"kernelspec": notebook.kernelspec} if notebook.kernelspec else {}
-    numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
     language = {"name": "python", "pygments_lexer": "ipython3"}
-    return {"cells": numbered, "metadata": metadata | {"language_info": language}, "nbformat": 4, "nbformat_minor": 5}
+    return notebook_json(cells, metadata | {"language_info": language})
 
 
 def _cell(item: ShownCell, source: Cell | None, question: QuestionResult | None) -> dict[str, Any]:
     text = item.text
     metadata = {"nbgrader": source.nbgrader} if source else {}
     if item.kind != "code":
-        return {"cell_type": "markdown", "metadata": metadata, "source": _inert(text) if item.by_student else text}
+        return cell_json("markdown", _inert(text) if item.by_student else text, metadata)
     outputs = list(_outputs(item))
     if question:
         hint = f"\nLikely mistake: {question.mistake.hint}" if question.mistake else ""
         outputs.append(_stream("stdout", question.message + hint))
     elif item.error:
         outputs.append({"output_type": "error", "ename": "Error", "evalue": item.error, "traceback": [item.error]})
-    return {
-        "cell_type": "code",
-        "metadata": metadata,
-        "source": text,
-        "execution_count": item.number or None,
-        "outputs": outputs,
-    }
+    return cell_json("code", text, metadata, outputs=outputs, execution_count=item.number or None)
 
 
 def _outputs(item: ShownCell) -> Iterator[dict[str, Any]]:

@@ -66,5 +66,5 @@ class LiveExaminer(Examiner):
                     for index, (name, call, _) in enumerate(calls)
                     if name in variant.judged_on or not variant.judged_on
                 }
-                signatures.append(Signature(variant.mistake, variant.likeness, replies))
+                signatures.append(Signature(variant.as_mistake(), variant.likeness, replies))
         return Key([call for _, call, _ in calls], [reply for _, _, reply in calls], signatures)

@@ -57,28 +57,37 @@ class Notebook:
 
 @dataclass(frozen=True)
 class Variant:
-    """One function of mistakes.py or right_answers.py."""
+    """Another answer to a question than the reference: one function of mistakes.py or of right_answers.py."""
 
     question: str
-    mistake: Mistake  # its name, docstring and link
-    likeness: Likeness
-    judged_on: tuple[str, ...]
+    name: str
+    docstring: str = ""
+    # The options of @mistake, which docs/authoring.md explains.
+    see: str = ""
+    judged_on: tuple[str, ...] = ()
+    likeness: Likeness = Likeness()
 
     @property
     def function(self) -> str:
         """Its name in a sandbox. The space keeps it apart from any name in a notebook."""
-        return f"{self.question} {self.mistake.name}"
+        return f"{self.question} {self.name}"
+
+    def as_mistake(self) -> Mistake:
+        """What a student is told whose function replies as this one does."""
+        return Mistake(self.name, hint=self.docstring, see=self.see)
 
 
 @dataclass(frozen=True)
 class Variants:
+    """All of mistakes.py, or all of right_answers.py."""
+
     code: str = ""  # the file, without its markers
     items: tuple[Variant, ...] = ()
 
     @property
     def cell(self) -> str:
         """Code that defines each variant under its `function` name, and leaves the notebook's own names alone."""
-        lines = [f"globals()[{item.function!r}] = _variants[{item.mistake.name!r}]" for item in self.items]
+        lines = [f"globals()[{item.function!r}] = _variants[{item.name!r}]" for item in self.items]
         return "\n".join([f"_variants = {{}}\nexec({self.code!r}, _variants)", *lines])
 
 

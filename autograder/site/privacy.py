@@ -3,24 +3,17 @@
 import copy
 import re
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_solution
 
-from ..course.load import PRIVATE_FILES
+from ..course.private import SECRET_REGION, is_backup, why_private
 from ..course.settings import LOCAL_BOOK, Course
+from ..course.source import PRIVATE_FILES, SourceFiles, sort_source
 from ..model.errors import LensesError
 from . import handouts
 
-# What editors, Jupyter, git and file managers call their spare copies, in lower case.
-BACKUPS = [
-    *["*~", "~$*", "#*#", "*.bak", "*.bak.*", "*.backup", "*.old", "*.orig", "*.rej", "*.save", "*.sw[op]", "*.tmp"],
-    *["untitled*", "*-copy[0-9]*", "* copy.*", "* copy [0-9]*", "*(copy)*", "copy of *", "*conflicted copy*"],
-]
-# How nbgrader's sources mark what a release removes.
-SECRET_REGION = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)")
 SELFCHECK = "selfcheck"
 
@@ -34,7 +27,7 @@ def check_book(course: Course, used: Mapping[str, list[Path]]) -> None:
     private = _private_paths(course)
     faults = []
     for path in handouts.visible_files(course.root / "book" / "_static"):
-        if _is_backup(path):
+        if is_backup(path.name):
             faults.append(f"{path} looks like a backup. Delete it, or move it out of book/_static.")
         elif _is_within(path, private):
             faults.append(f"{path} is a link to a private file. Delete it.")
@@ -58,16 +51,13 @@ def _is_within(path: Path, places: list[Path]) -> bool:
     return any(path.resolve().is_relative_to(place) for place in places)
 
 
-def _is_backup(path: Path) -> bool:
-    return any(fnmatchcase(path.name.lower(), pattern) for pattern in BACKUPS)
-
-
 def _handout_faults(course: Course, name: str) -> Iterator[str]:
     """One sentence for each file that must not go out, and one that says what to do."""
     handout = course.root / handouts.FOLDER / name
     source = course.source(name) if name in course.assignments() else None
+    sorted_source = sort_source(source, course.directory.ignore) if source else None
     for path in handouts.visible_files(handout):
-        if fault := _file_fault(course, path, handout, source):
+        if fault := _file_fault(course, path, handout, source, sorted_source):
             yield f"{path} {fault}. Move it out of the course's {handouts.FOLDER}/, and out of its sources too."
         elif path.suffix == ".ipynb":
             original = source / path.relative_to(handout) if source else None
@@ -76,10 +66,16 @@ def _handout_faults(course: Course, name: str) -> Iterator[str]:
                 yield f"{path} {fault}. Copy elsewhere any work that you want to keep, then {way_out}."
 
 
-def _file_fault(course: Course, path: Path, handout: Path, source: Path | None) -> str | None:
+def _file_fault(
+    course: Course, path: Path, handout: Path, source: Path | None, files: SourceFiles | None
+) -> str | None:
     """Why this file does not belong in a handout, if it does not."""
     inside = path.relative_to(handout)
-    if any(_is_backup(Path(part)) for part in inside.parts):
+    name = inside.as_posix()
+    if files and (reason := files.withheld.get(name) or files.needed_but_private.get(name)):
+        return reason
+    in_use = files is not None and (name in files.supporting or name in [each.name for each in files.notebooks])
+    if is_backup(name) and not in_use:
         return "looks like a backup or a scratch file"
     if not _is_within(path, [handout.resolve()]) or _is_within(path, _private_paths(course)):
         return "is a link to a file outside the handout"
@@ -90,9 +86,15 @@ def _file_fault(course: Course, path: Path, handout: Path, source: Path | None) 
     is_selfcheck = inside.parts[0] == SELFCHECK and path.suffix in (".py", ".json")
     if source and not is_selfcheck and not (source / inside).is_file():
         return f"was not released from {source}"
-    if path.suffix != ".ipynb" and SECRET_REGION.search(path.read_bytes()):
-        return "holds a solution or a hidden test"
-    return None
+    # A notebook is judged cell by cell, and the self-check rightly holds the visible checks.
+    if path.suffix == ".ipynb" or _is_own_selfcheck_file(inside):
+        return None
+    return why_private(handout, name, in_use=in_use)
+
+
+def _is_own_selfcheck_file(inside: Path) -> bool:
+    """Its file of visible checks, or the library under it, whose messages quote the markers."""
+    return inside.parts[0] == SELFCHECK and (inside.name == "visible_checks.py" or len(inside.parts) > 2)
 
 
 def _notebook_fault(course: Course, path: Path, original: Path | None) -> str | None:

@@ -44,7 +44,7 @@ def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary)
 
 def test_there_are_enough_mistakes_and_right_answers(root):
     assignments = [Setup.of(Course.open(root), name).assignment for name in NAMES]
-    mistakes = [variant.mistake for assignment in assignments for variant in assignment.mistakes.items]
+    mistakes = [variant for assignment in assignments for variant in assignment.mistakes.items]
     assert len(mistakes) >= 60
     assert all(mistake.see for mistake in mistakes)
     for assignment in assignments:

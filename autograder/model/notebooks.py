@@ -1,0 +1,28 @@
+"""Building a notebook file, as the JSON data that Jupyter saves."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def cell_json(
+    kind: str,
+    text: str,
+    metadata: Json | None = None,
+    *,
+    uid: str = "",
+    outputs: Iterable[Json] = (),
+    execution_count: int | None = None,
+) -> Json:
+    """A "code" or "markdown" cell. Only a code cell keeps `outputs` and `execution_count`."""
+    cell: Json = {"cell_type": kind, "id": uid, "metadata": metadata or {}, "source": text}
+    if kind == "code":
+        cell |= {"outputs": list(outputs), "execution_count": execution_count}
+    return cell
+
+
+def notebook_json(cells: Sequence[Json], metadata: Json) -> Json:
+    """A notebook of these cells. One that has no id gets it from its position."""
+    named = [cell | {"id": cell.get("id") or f"cell-{number}"} for number, cell in enumerate(cells)]
+    return {"cells": named, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
