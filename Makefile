@@ -18,7 +18,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 book: .venv/installed
-	$(BIN)/lenses book
+	$(BIN)/lenses book --serve
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks

@@ -50,17 +50,25 @@ def demo(name: str | None, trust: bool) -> None:
 
 
 @lenses.command()
+@click.option("--serve", is_flag=True, help="Then serve it to this machine alone, until Ctrl+C.")
+@click.option("--pdf", is_flag=True, help="Also print the whole book to _build/book.pdf.")
 @click.option("--workflow", is_flag=True, help="Build nothing, but make GitHub Pages use this version of lenses.")
-def book(workflow: bool) -> None:
+def book(serve: bool, pdf: bool, workflow: bool) -> None:
     """Build the book into _build/html."""
-    from ..site.build import build
+    from ..site.build import build, build_pdf
+    from ..site.serve import serve_until_interrupted
     from ..site.workflow import write_workflow
 
     if workflow:
         write_workflow(Path.cwd())
         say("The workflow and the package that it installs are in .github. Commit that folder.")
         return
-    say(f"The site is in {build(Path.cwd())}")
+    site = build(Path.cwd())
+    say(f"The site is in {site}")
+    if pdf:
+        say(f"The PDF is {build_pdf(site)}")
+    if serve:
+        serve_until_interrupted(site)
 
 
 @lenses.command()

@@ -9,11 +9,18 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ..course.writing import replacing_folder
 from ..model.errors import LensesError
 
 EXTENSION = "autograder.site.extension"
+START_JUPYTER_BOOK = """
+import sys
+sys.modules["rfc3987_syntax"] = None  # It is optional, and takes jsonschema a second or two to import.
+from jupyter_book.cli.main import main
+main()
+"""
 # With -P, a file in the course folder cannot stand in for an installed module.
-JUPYTER_BOOK = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
+JUPYTER_BOOK = [sys.executable, "-P", "-c", START_JUPYTER_BOOK]
 STRICTLY = ["--quiet", "--nitpick", "--warningiserror", "--keep-going"]
 TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -32,11 +39,21 @@ def build(root: Path) -> Path:
             shutil.rmtree(staging)
         staged.mkdir(parents=True)
         _run_jupyter_book(root, staging)
-        if site.exists():
-            site.rename(staged.with_name("previous"))
-        staged.rename(site)
-        shutil.rmtree(staged.with_name("previous"), ignore_errors=True)
+        with replacing_folder(site) as fresh:
+            fresh.rmdir()
+            staged.rename(fresh)
     return site
+
+
+def build_pdf(site: Path) -> Path:
+    """Print a built site, and return the file."""
+    if not all(map(find_spec, ["playwright", "pypdf"])):
+        raise LensesError("A PDF needs more packages. In a clone of Three Lenses: pip install '.[book,pdf]'")
+    from .pdf import write_pdf
+
+    target = site.with_name("book.pdf")
+    write_pdf(site, target)
+    return target
 
 
 def _require_book(root: Path) -> None:

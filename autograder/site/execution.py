@@ -19,6 +19,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
+from ..course.writing import write_atomically
 from ..model.errors import LensesError
 
 FIELD = re.compile(r"\{\{ (.+?) \}\}")
@@ -103,11 +104,7 @@ def _executed(sources: list[str], root: Path) -> NotebookNode:
     if not cached.exists():
         notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
         _run(notebook, root / "book")
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        # Written aside first, so that a build that is killed leaves no half of a file for the next to read.
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=cached.parent, delete=False) as partial:
-            nbformat.write(notebook, partial)
-        Path(partial.name).replace(cached)
+        write_atomically(cached, nbformat.writes(notebook).encode())
     executed: NotebookNode = nbformat.read(cached, as_version=4)
     return executed
 

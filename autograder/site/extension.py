@@ -16,7 +16,7 @@ from sphinx.errors import SphinxError
 
 from ..course.settings import Course
 from ..model.errors import LensesError
-from . import assignments, execution, handouts, notebooks, privacy, problems
+from . import assignments, execution, handouts, notebooks, privacy, problems, search
 from .markdown import PlainMarkdown
 
 HERE = Path(__file__).parent
@@ -39,15 +39,17 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("assignment", assignments.Assignment)
     for name, directive in problems.DIRECTIVES.items():
         app.add_directive(name, directive, override=True)  # docutils has a `hint` of its own.
-    app.add_css_file("problems.css")
-    app.add_js_file("problems.js")
+    for name in ("site", "problems"):
+        app.add_css_file(f"{name}.css")
+        app.add_js_file(f"{name}.js")
 
     app.connect("config-inited", configure, priority=BEFORE_MYST)
     app.connect("config-inited", assignments.add_pages, priority=AFTER_CONTENTS)
     app.connect("env-before-read-docs", run_chapters)
     app.connect("doctree-read", offer_notebook)
+    app.connect("doctree-read", search.keep_out_of_sphinx_index)
     app.connect("env-check-consistency", refuse_private_files)
-    app.connect("build-finished", write_downloads)
+    app.connect("build-finished", finish)
     return {"parallel_read_safe": False}
 
 
@@ -63,6 +65,7 @@ def plain_errors() -> Iterator[None]:
 def configure(app: Sphinx, config: Config) -> None:
     root = Path(app.srcdir)
     config.html_static_path.append(str(HERE / "static"))
+    config.templates_path.append(str(HERE / "templates"))
     config.nb_custom_formats = {".md": [f"{execution.__name__}.read", {"root": str(root)}]}
     config.lenses_inputs = execution.digest([*execution.kit_files(root), *sorted(HERE.glob("*.py"))])
 
@@ -103,9 +106,14 @@ def refuse_private_files(app: Sphinx, env: BuildEnvironment) -> None:
     privacy.check_book(Course.open(root), used)
 
 
-def write_downloads(app: Sphinx, error: Exception | None) -> None:
+def finish(app: Sphinx, error: Exception | None) -> None:
     if error or app.statuscode or app.builder.format != "html":
         return
+    search.write_index(app)
+    write_downloads(app)
+
+
+def write_downloads(app: Sphinx) -> None:
     root = Path(app.srcdir)
     address = published_address(root)
     page_of_label = {label: page for label, (page, _) in app.env.domaindata["std"]["anonlabels"].items()}

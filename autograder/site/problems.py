@@ -48,7 +48,8 @@ class Question(SphinxDirective):
             fields = self.fields("\n".join(self.content))
         except QuestionError as error:
             raise self.error(str(error)) from None
-        return [html('<form class="question" autocomplete="off">'), *fields, html(f"{VERDICT}</form>")]
+        form = [html('<form autocomplete="off">'), *fields, html(f"{VERDICT}</form>")]
+        return [nodes.compound("", *form, classes=["question"])]
 
     def fields(self, body: str) -> list[nodes.Node]:
         raise NotImplementedError
@@ -70,7 +71,7 @@ class NumberQuestion(Question):
             label += f" (to within {answer.tolerance:,.10f}".rstrip("0").rstrip(".") + ")"
         box = (
             '<input type="text" spellcheck="false" autocapitalize="off" '
-            f'data-value="{answer.value}" data-tolerance="{answer.tolerance}">'
+            f'data-value="{answer.value}" data-tolerance="{answer.tolerance}" data-written="{answer.written}">'
         )
         replies = [
             self.wrapped(f'<span class="reply" hidden data-value="{mistake.value}">', mistake.reply, "</span>")
@@ -103,7 +104,8 @@ class Folded(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         opening = f'<details class="problem-{self.name}"><summary>{self.name.capitalize()}</summary>'
-        return [html(opening), *self.parse_content_to_nodes(), html("</details>")]
+        details = [html(opening), *self.parse_content_to_nodes(), html("</details>")]
+        return [nodes.compound("", *details, classes=["folded"])]
 
 
 DIRECTIVES = {

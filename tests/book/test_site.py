@@ -10,8 +10,11 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from sites import ADDRESS
 
-pytestmark = pytest.mark.xdist_group("book")
+from autograder.site.problems import KINDS
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,21 +53,22 @@ def test_hints_and_handouts_link_to_sections_that_exist(site, assignment):
     assert [link for link in links if not resolves(site / "index.html", link)] == []
 
 
-def test_chapter_has_figures_a_summary_and_folded_answers(site, chapter):
+def test_chapter_has_a_figure_that_moves_and_worked_problems(site, chapter):
     article = parsed(site / "book" / f"{chapter}.html").article
-    assert article.select_one("#summary")
-    assert len(article.select("#quick-questions details, .problem")) >= 3
     assert article.select_one(f'a[download][href="{chapter}.ipynb"]')
-    pictures = article.select(".lens-figure [role=img]")
-    assert pictures
-    assert all(len(picture["aria-label"]) > 30 for picture in pictures)
+    assert all(len(picture["aria-label"]) > 30 for picture in article.select(".lens-figure .panels"))
+    if article.select_one("h1 .section-number"):  # A page of the reference part may have code too.
+        assert article.select_one(".lens-figure .readout")
+        problems = article.select(".problem:has(.problem-hint):has(.problem-solution)")
+        assert len(problems) == len(article.select(".problem")) >= 6
+        assert {kind.text for kind in article.select(".problem-kind")} == set(KINDS.values())
 
 
-def test_chapter_download_is_plain_markdown_and_runs_alone(site, address, run_download, chapter):
+def test_chapter_download_is_plain_markdown_and_runs_alone(site, run_download, chapter):
     notebook, _ = run_download(chapter)
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert re.findall(r"(?m):::.*|^:\w+:.*|^\(\S+\)=|\{\{ .*|\{\w+\}`.*|```\{.*|\]\((?!http).*", prose) == []
-    links = re.findall(rf"\]\({re.escape(address)}(.*?)\)", prose)
+    links = re.findall(rf"\]\({re.escape(ADDRESS)}(.*?)\)", prose)
     assert [link for link in links if not resolves(site / "index.html", link)] == []
     shown = "".join(
         out.get("data", {}).get("text/html", "") for cell in notebook.cells for out in cell.get("outputs", [])
@@ -72,7 +76,7 @@ def test_chapter_download_is_plain_markdown_and_runs_alone(site, address, run_do
     assert shown.count("<figure") == len(parsed(site / "book" / f"{chapter}.html").select(".lens-figure"))
 
 
-def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, address, assignment):
+def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, assignment):
     boxes = [link["href"] for page in site.glob("book/*.html") for link in parsed(page).select(".assignment a")]
     assert f"assignments/{assignment}.html" in boxes
     page = site / "book" / "assignments" / f"{assignment}.html"
@@ -85,7 +89,7 @@ def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, address, 
         if "__pycache__" not in path.parts and "/." not in str(path.relative_to(ROOT))
     ]
     assert files.keys() == {path.relative_to(handout).as_posix() for path in expected}
-    assert address in files[f"{assignment}.ipynb"]
+    assert ADDRESS in files[f"{assignment}.ipynb"]
     assert not any("_build/html" in text for text in files.values())
 
 

@@ -67,7 +67,7 @@
   }
 
   document.addEventListener("submit", (event) => {
-    const form = event.target.closest("form.question");
+    const form = event.target.closest(".question form");
     if (!form) return;
     event.preventDefault();
     announce(form, form.querySelector("fieldset") ? judgeChoice(form) : judgeNumber(form));
@@ -75,7 +75,7 @@
 
   // A verdict must not stay beside an answer that has since been changed.
   document.addEventListener("input", (event) => {
-    const form = event.target.closest("form.question");
+    const form = event.target.closest(".question form");
     if (form) announce(form, { outcome: "", words: "" });
   });
 })();

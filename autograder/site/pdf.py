@@ -1,0 +1,79 @@
+"""`lenses book --pdf`: print the whole book with Chromium."""
+
+import io
+import shutil
+from pathlib import Path
+from urllib.parse import unquote
+
+from playwright.sync_api import Error as BrowserError
+from playwright.sync_api import Page, sync_playwright
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import IndirectObject
+
+from ..course.writing import write_atomically
+from ..model.errors import LensesError
+from .printable import Book, read_book
+from .serve import serving
+
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+NO_TIME_LIMIT = 0
+MOST_PRINTS = 6
+
+
+def write_pdf(site: Path, target: Path) -> None:
+    book = read_book(site)
+    try:
+        with serving(site) as address, sync_playwright() as playwright:
+            # With none of these on the PATH, Playwright looks for the browser that it installs itself.
+            found = next(filter(None, map(shutil.which, BROWSERS)), None)
+            printed = _print(book, playwright.chromium.launch(executable_path=found).new_page(), address)
+    except BrowserError as error:
+        advice = "If Chromium is missing, install it, or run: playwright install chromium"
+        raise LensesError(f"The PDF was not made. {advice}\n\n{error.message}") from error
+    write_atomically(target, _with_bookmarks(printed, book))
+
+
+def _print(book: Book, page: Page, address: str) -> PdfReader:
+    """A copy shows on which page each link lands. Writing those numbers in moves the text, so print until it rests."""
+    page.set_default_timeout(NO_TIME_LIMIT)
+    page.emulate_media(media="print")
+    page.route(f"{address}printable.html", lambda route: route.fulfill(body=book.html(), content_type="text/html"))
+    page.goto(f"{address}printable.html")
+    page.evaluate("prepareForPaper()")
+
+    written = None
+    for _ in range(MOST_PRINTS):
+        printed = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True, print_background=True)))
+        numbers = _page_numbers(printed)
+        if numbers == written:
+            return printed
+        page.evaluate("numbers => writePageNumbers(numbers)", numbers)
+        written = numbers
+    raise LensesError("The PDF was not made, since its page numbers kept changing. Any small edit may settle them.")
+
+
+def _page_numbers(printed: PdfReader) -> dict[str, int]:
+    """For each id that a link leads to, the number of its page, counting from 1."""
+    return {
+        unquote(name.removeprefix("/")): (printed.get_destination_page_number(destination) or 0) + 1
+        for name, destination in printed.named_destinations.items()
+    }
+
+
+def _with_bookmarks(printed: PdfReader, book: Book) -> bytes:
+    numbers = _page_numbers(printed)
+    writer = PdfWriter(clone_from=printed)
+
+    def bookmark(title: str, anchor: str, parent: IndirectObject | None = None) -> IndirectObject:
+        return writer.add_outline_item(title=title, page_number=numbers[anchor] - 1, parent=parent, is_open=False)
+
+    for chapter in book.chapters:
+        parent = bookmark(chapter.title.text, chapter.title.anchor)
+        for section in chapter.sections:
+            bookmark(section.text, section.anchor, parent)
+    for title in ("Hints", "Solutions"):
+        if title in numbers:
+            bookmark(title, anchor=title)
+    content = io.BytesIO()
+    writer.write(content)
+    return content.getvalue()

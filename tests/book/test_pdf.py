@@ -1,0 +1,36 @@
+"""`lenses book --pdf` on the whole book."""
+
+import re
+
+import pytest
+from pypdf import PdfReader
+from sites import ADDRESS
+from support import run
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
+
+
+def squeezed(text):
+    return re.sub(r"\s+", "", text)
+
+
+def test_pdf_has_true_page_numbers_and_solutions_at_the_back(site):
+    run(site.parents[1], "lenses", "book", "--pdf", env={"LENSES_BOOK_URL": ADDRESS})
+    pdf = PdfReader(site.with_name("book.pdf"))
+    pages = [squeezed(page.extract_text()) for page in pdf.pages]
+    starts = {mark.title: pdf.get_destination_page_number(mark) for mark in pdf.outline if not isinstance(mark, list)}
+    chapters = list(site.glob("book/*.html"))
+    assert len(starts) == len(chapters) + 2
+    assert list(starts)[-2:] == ["Hints", "Solutions"]
+
+    contents = "".join(pages[: min(starts.values())])
+    for title, index in starts.items():
+        assert f"{squeezed(title)}{index + 1}" in contents
+        assert squeezed(title) in pages[index]
+    assert [number for number, text in enumerate(pages[1:], start=2) if str(number) not in text] == []
+    assert re.findall(r".{0,20}(?:\\frac|\\top|\\\(|p\.undefined|Showthecode).{0,20}", "".join(pages)) == []
+
+    problems = sum(path.read_text("utf-8").count('id="problem-') for path in chapters)
+    solutions = "".join(pages[starts["Solutions"] :])
+    assert len(re.findall(r"Problem\d+\..*?\(p\.\d+\)", solutions)) == problems > 0
+    assert len(re.findall(r"Solution\(p\.\d+\)", "".join(pages[: starts["Hints"]]))) == problems
