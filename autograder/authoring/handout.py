@@ -95,7 +95,7 @@ def _released_notebooks(course: Course, name: str, source: SourceFiles, supporti
         # The gradebook is brought up to date when grading, where marks that were already given can be kept.
         config.GenerateAssignment.no_database = True
         config.SaveCells.enabled = False
-        for hook in ("pre_convert_hook", "post_convert_hook"):
+        for hook in ("pre_convert_hook", "post_convert_hook", "exporter_class"):
             config.GenerateAssignment.pop(hook, None)
         directory = CourseDirectory(config=config)
         notebooks = {path.name: path.read_bytes() for path in source.notebooks}

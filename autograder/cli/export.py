@@ -19,7 +19,11 @@ def run_export(
     setup = Setup.of(course, name)
     with open_gradebook(course, setup.assignment) as gradebook:
         records = Records(course, setup, gradebook)
-        return export(course, name, _current_grades(records), records.late_policy, into, out, allow_unmarked, column)
+        grades = _current_grades(records)
+        try:
+            return export(course, name, grades, records.late_policy, into, out, allow_unmarked, column)
+        finally:
+            records.write_report()
 
 
 def _current_grades(records: Records) -> Iterator[Grade]:
@@ -32,7 +36,7 @@ def _current_grades(records: Records) -> Iterator[Grade]:
         grade = records.settled(records.read(student)[0])
         if grade is None:
             raise LensesError(
-                f"{student} has not been graded since their files or the assignment last changed. "
+                f"{student} has not been graded since their files, the assignment or the grader last changed. "
                 f"Run `lenses grade {name}` first."
             )
         yield records.publish(grade)

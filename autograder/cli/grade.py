@@ -1,9 +1,9 @@
 """`lenses grade`, from end to end."""
 
 import json
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-from rich.progress import track
 
 from ..course.settings import Course
 from ..gradebook.store import open_gradebook
@@ -13,13 +13,16 @@ from ..grading.records import Records
 from ..grading.setup import Setup
 from ..lms.collecting.download import collect
 from ..model.errors import LensesError
-from ..reports import summary
-from ..reports.class_report import write_class_report
-from ..reports.tally import Tally
+from ..model.grade import Grade
+from ..reports.summary import print_students, summary_lines
+from ..reports.terminal import say
+
+NOT_COLLECTED = "Not collected from the download"
 
 
 def run_grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: bool, force: bool, trust: bool) -> None:
-    course, tally = Course.open(root), Tally()
+    """Collect the download if there is one, grade the class, and report on it."""
+    course = Course.open(root)
     setup = Setup.of(course, name, trust, source)
     with open_gradebook(course, setup.assignment) as gradebook:
         not_collected = collect(course, name, source) if source else []
@@ -27,23 +30,36 @@ def run_grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: b
         if not students:
             where = f"in {source}" if source else f"in {course.submitted('STUDENT', name)}. Give a zip or a folder"
             raise LensesError("\n  ".join([f"There are no submissions of {name} {where}.", *not_collected]))
-        records, progress = Records(course, setup, gradebook), summary.console(stderr=True)
+        records = Records(course, setup, gradebook)
         if source:
-            records.keep_remarks("Not collected from the download", not_collected)
-        grades, early = grade_batch(records, students, pool, force), {}
-        for grade in track(
-            grades, f"Grading {name}", len(students), console=progress, disable=not progress.is_terminal
-        ):
-            early[grade.result.student] = grade
-            # They finish in any order, and are reported in the order of their names.
-            while early and (due := early.pop(students[len(tally.rows)], None)):
-                tally.add(due)
+            records.keep_remarks(NOT_COLLECTED, not_collected)
+        grades = _with_progress_bar(grade_batch(records, students, pool, force), name, len(students))
+        try:
+            for grade in _in_order_of(students, grades):
                 if as_json:
-                    print(json.dumps(due.result.record()))
-        tally.changed = records.changed
-        tally.remarks = gradebook.remarks()
-        report = write_class_report(course, setup.assignment, tally)
-    out = summary.console(stderr=as_json)
+                    say(json.dumps(grade.result.record()))
+        finally:  # what was saved before an interruption belongs in the report too
+            records.write_report()
     if not as_json:
-        summary.print_table(out, setup.assignment, tally)
-    summary.print_summary(out, setup.assignment, tally, report)
+        print_students(setup.assignment, records.tally)
+    say("\n".join(summary_lines(setup.assignment, records.tally, course.report(name))), stderr=as_json)
+
+
+def _with_progress_bar(grades: Iterable[Grade], name: str, total: int) -> Iterable[Grade]:
+    if not sys.stderr.isatty():
+        return grades
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(grades, f"Grading {name}", total, console=Console(stderr=True, markup=False))
+
+
+def _in_order_of(students: list[str], grades: Iterable[Grade]) -> Iterator[Grade]:
+    """Grades arrive in any order. Each is passed on as soon as all those before it have been."""
+    waiting: dict[str, Grade] = {}
+    position = 0
+    for grade in grades:
+        waiting[grade.result.student] = grade
+        while waiting and students[position] in waiting:
+            yield waiting.pop(students[position])
+            position += 1

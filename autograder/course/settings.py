@@ -1,10 +1,12 @@
 """A course's folders and settings, read from nbgrader_config.py."""
 
+import contextlib
 import secrets
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import FileLock
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 from traitlets import TraitError
@@ -15,7 +17,9 @@ from ..model.assignment import Assignment
 from ..model.errors import LensesError
 from ..model.limits import Limits
 from .bundled import bundled_course
+from .database import database_file, default_address, holds_results
 from .load import load_assignment
+from .writing import write_atomically
 
 CONFIG_FILE = "nbgrader_config.py"
 # Where `lenses book` puts the book, from the course's folder.
@@ -40,17 +44,23 @@ class Course:
         self.config = config
         self.directory: Any = CourseDirectory(config=config)
         self.root = Path(self.directory.root).resolve()
+        self.id: str = self.directory.course_id or "default_course"  # as nbgrader calls a course that has no id
+        if not config.CourseDirectory.get("db_url"):
+            self.directory.db_url = default_address(Path(self.directory.root))
+        self.gradebook_address: str = self.directory.db_url
         self.settings = self.section(Lenses)
         self.limits = self._limits()
 
     @classmethod
     def open(cls, root: Path) -> "Course":
         """Read the same configuration files as nbgrader does, the course's own last."""
+        root = root.absolute()
         config = Config({"CourseDirectory": {"root": str(root)}})
         for path in [Path(folder, CONFIG_FILE) for folder in [*jupyter_config_path()[::-1], str(root)]]:
             if path.is_file():
                 try:
-                    config.merge(PyFileConfigLoader(str(path)).load_config())
+                    with contextlib.chdir(root):  # as under nbgrader, which is run in the course's folder
+                        config.merge(PyFileConfigLoader(str(path)).load_config())
                 except Exception as error:
                     raise LensesError(f"{path} could not be read: {type(error).__name__}: {error}") from error
         try:
@@ -130,8 +140,8 @@ class Course:
     def private_paths(self) -> list[Path]:
         """What student code must never read, wherever the settings have put it."""
         paths = [self.root, bundled_course(), self.source("."), self.submitted(".", ".")]
-        if self.directory.db_url.startswith("sqlite:///"):
-            paths.append(self.root / self.directory.db_url.removeprefix("sqlite:///"))
+        if gradebook := database_file(self.gradebook_address):
+            paths.append(self.root / gradebook)
         return paths
 
     def students(self, name: str) -> list[str]:
@@ -144,9 +154,17 @@ class Course:
     def seed(self) -> str:
         """The secret from which graded inputs are drawn, made on first use."""
         path = self.state / "seed"
-        if not path.exists() or not path.stat().st_size:
-            path.write_text(secrets.token_hex(16))
-        return path.read_text().strip()
+        with FileLock(self.state / "seed.lock"):  # so that two first runs agree on it
+            if path.exists() and (seed := path.read_text(errors="replace").strip()):
+                return seed
+            if holds_results(self.gradebook_address):
+                raise LensesError(
+                    f"{path} is missing or empty, although this course has been graded with it. Restore it from a "
+                    "backup. Failing that, write any long random text into it: everyone is then graded on new inputs."
+                )
+            seed = secrets.token_hex(16)
+            write_atomically(path, seed.encode())
+            return seed
 
     @property
     def book_address(self) -> str:

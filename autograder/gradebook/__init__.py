@@ -1,1 +1,1 @@
-"""Keeping results where nbgrader keeps them: its gradebook and its autograded/ folder."""
+"""Keeping results in nbgrader's own gradebook, beside the marks that people give. Start at `store`."""

@@ -1,28 +1,31 @@
-"""One assignment's results in nbgrader's gradebook. Only automatic columns are written; people's marks are read."""
+"""One assignment's results and marks in the gradebook. Each method is one transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
+from json import JSONDecodeError
 from typing import Any
 
 import msgspec
 import sqlalchemy as sql
 from filelock import FileLock
-from nbgrader import api
-from sqlalchemy.orm import Session
 
+from ..course.database import unusable
 from ..course.settings import Course
-from ..model.assignment import Assignment, Cell
-from ..model.errors import LensesError
-from ..model.grade import DueDates, Grade, Mark
+from ..model.assignment import Assignment
+from ..model.grade import DueDates, Grade
 from ..model.result import Note, Result
-from .schema import REMARKS, RESULTS, connect, sync_assignment
+from .connection import connect
+from .marks import MarkRows, enrol
+from .saved import SavedResult, decode, encode, format_of
+from .sync import sync_assignment
+from .tables import ASSIGNMENTS, REMARKS, RESULTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS
 
-# nbgrader's own methods commit row by row, which takes longer than grading does.
-STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
-    model.__table__ for model in (api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment)
-)
+ONE_RESULT: dict[str, Any] = {"assignment": sql.bindparam("assignment"), "student": sql.bindparam("student")}
+FIND_RESULT = RESULTS.select().filter_by(**ONE_RESULT)
+DELETE_RESULT = RESULTS.delete().filter_by(**ONE_RESULT)
+SCORE_OF_AN_EARLIER_RUN = Note("Any score that formgrader shows is left from an earlier run, and does not count.")
 
 
 @contextmanager
@@ -31,176 +34,142 @@ def open_gradebook(course: Course, assignment: Assignment) -> Iterator["Gradeboo
     with FileLock(course.state / "lock"):
         try:
             engine = connect(course)
-            yield Gradebook(engine, course, assignment)
-            engine.dispose()
+            try:
+                yield Gradebook(engine, course, assignment)
+            finally:
+                engine.dispose()
         except sql.exc.DatabaseError as error:
-            raise LensesError(f"The gradebook {course.directory.db_url} cannot be used: {error.orig}.") from error
+            raise unusable(course.gradebook_address, error.orig) from error
 
 
 class Gradebook:
-    def __init__(self, engine: sql.Engine, course: Course, assignment: Assignment) -> None:
-        self.engine, self.assignment = engine, assignment
-        with Session(engine) as db, db.begin():
-            row = sync_assignment(db, course, assignment)
-            db.expire_all()
-            self._id = row.id
-            self._notebook_ids = {notebook.name: notebook.id for notebook in row.notebooks}
-            self._grade_ids, self._comment_ids = {}, {}
-            for notebook in row.notebooks:
-                for cell in notebook.grade_cells + notebook.task_cells:
-                    self._grade_ids[f"{notebook.name}/{cell.name}"] = cell.id
-                for cell in notebook.solution_cells + notebook.task_cells:
-                    self._comment_ids[f"{notebook.name}/{cell.name}"] = cell.id
-        # Naming the notebooks and cells lets the database use nbgrader's indexes instead of reading every row.
-        own = (
-            NOTEBOOKS.c.notebook_id.in_(self._notebook_ids.values()),
-            NOTEBOOKS.c.assignment_id == sql.bindparam("own"),
-        )
-        self._cell_queries = [
-            sql.select(table).join(NOTEBOOKS).where(*own, table.c.cell_id.in_(ids.values()))
-            for table, ids in ((GRADES, self._grade_ids), (COMMENTS, self._comment_ids))
-        ]
-        self._results = RESULTS.c.assignment == assignment.name
+    """Opening it brings the gradebook's questions in line with the assignment's."""
 
-    def fingerprints(self) -> dict[str, str]:
-        """For each student with a result, what it was made from."""
+    def __init__(self, engine: sql.Engine, course: Course, assignment: Assignment) -> None:
+        self.engine = engine
+        self.assignment = assignment
+        self._address = course.gradebook_address
+        with engine.begin() as db:
+            with self._naming_damage("a result"):
+                stored = db.scalars(sql.select(RESULTS.c.result).filter_by(assignment=assignment.name))
+                formats = set(map(format_of, stored))  # a later format stops us here, before any change
+            self.has_results = bool(formats)
+            self._ids = sync_assignment(db, course, assignment)
+            self._rows = MarkRows(assignment, self._ids)
+            self._penalised = self._students_with_a_penalty(db)
+
+    def saved(self, student: str) -> SavedResult | None:
+        """A student's stored result, if there is one."""
         with self.engine.begin() as db:
-            rows = db.execute(sql.select(RESULTS.c.student, RESULTS.c.fingerprint).where(self._results))
-            return dict(rows.all())
+            return self._saved(db, student)
+
+    def save(self, saved: SavedResult, timestamp: datetime | None, name: str) -> None:
+        """Store a result. What could not be graded gets no rows in nbgrader's tables, where it would read as 0."""
+        result = saved.result
+        with self.engine.begin() as db:
+            earlier = self._saved(db, result.student) or saved
+            unconfirmed = set(earlier.changed_since_marked)
+            if result.graded:
+                enrol(db, result.student, name)
+                unconfirmed = self._rows.write(db, result, timestamp, _edited(earlier.result, result), unconfirmed)
+            else:
+                # Any marks stay, and so does the memory of which answers they were given for.
+                result = replace(result, answers=earlier.result.answers, work=earlier.result.work)
+            saved = replace(saved, result=result, changed_since_marked=tuple(sorted(unconfirmed)))
+            place = self._place(result.student)
+            db.execute(DELETE_RESULT, place)
+            db.execute(RESULTS.insert(), place | encode(saved))
+        self.has_results = True
+
+    def grade(self, saved: SavedResult) -> Grade | None:
+        """A result with its marks and comments. None if rows are missing, which grading again will add."""
+        result = saved.result
+        if not result.graded:
+            if self.submission(result.student):
+                result = replace(result, notes=(*result.notes, SCORE_OF_AN_EARLIER_RUN))
+            return Grade(result, (), self.assignment.all_points)
+        with self.engine.begin() as db:
+            submission = self._rows.submission(db, result.student)
+            if submission is None:  # removed with `nbgrader db`
+                return None
+            marks = self._rows.marks(db, submission.id, set(saved.changed_since_marked))
+            comments = self._rows.comments(db, submission.id)
+        if marks is None:
+            return None
+        if stale := ", ".join(mark.id for mark in marks if mark.stale):
+            note = Note(f"These answers have changed since they were marked by hand: {stale}.", attention=True)
+            result = replace(result, notes=(*result.notes, note))
+        return Grade(result, marks, self.assignment.all_points, submission.timestamp, comments)
+
+    def submission(self, student: str) -> Any:
+        """A student's row in nbgrader's table of submissions, or None."""
+        with self.engine.begin() as db:
+            return self._rows.submission(db, _storable(student))
+
+    def keep_penalty(self, grade: Grade) -> None:
+        """Put the late penalty where stock nbgrader's feedback and export look for it."""
+        student = grade.result.student
+        if grade.result.graded and (grade.lateness.penalty or student in self._penalised):
+            with self.engine.begin() as db:
+                self._rows.write_penalty(db, grade)
+            self._penalised.add(student)
 
     def keep_remarks(self, topic: str, lines: list[str]) -> None:
         """Replace what is stored about the whole batch under this topic."""
         place = {"assignment": self.assignment.name, "topic": topic}
         with self.engine.begin() as db:
-            db.execute(sql.delete(REMARKS).filter_by(**place))
+            db.execute(REMARKS.delete().filter_by(**place))
             if lines:
-                db.execute(sql.insert(REMARKS), {**place, "lines": lines})
+                db.execute(REMARKS.insert(), {**place, "lines": lines})
 
     def remarks(self) -> dict[str, list[str]]:
         """What is stored about the whole batch, by topic."""
-        query = sql.select(REMARKS).filter_by(assignment=self.assignment.name).order_by(REMARKS.c.topic)
-        with self.engine.begin() as db:
+        query = REMARKS.select().filter_by(assignment=self.assignment.name).order_by(REMARKS.c.topic)
+        with self.engine.begin() as db, self._naming_damage("a remark"):
             return {row.topic: row.lines for row in db.execute(query)}
 
     def due_dates(self) -> DueDates:
         """The deadline and the extensions that were set in formgrader."""
-        extended = sql.select(SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension).filter_by(assignment_id=self._id)
+        extensions = sql.select(SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension)
         with self.engine.begin() as db:
-            due = db.scalar(sql.select(api.Assignment.duedate).filter_by(id=self._id))
-            extra_time = {student: extension for student, extension in db.execute(extended) if extension}
+            due = db.scalar(sql.select(ASSIGNMENTS.c.duedate).filter_by(id=self._ids.assignment))
+            rows = db.execute(extensions.filter_by(assignment_id=self._ids.assignment))
+            extra_time = {student: extension for student, extension in rows if extension}
         return DueDates(due and due.replace(tzinfo=UTC), extra_time)
 
-    def save(self, result: Result, fingerprint: str, submitted: datetime | None) -> Result | None:
-        """Returns the result that this one replaces. What could not be graded stays out of nbgrader's tables."""
-        with self.engine.begin() as db:
-            row = self._stored(db, result.student)
-            before = row and read_result(row.result)
-            old, changed = before or result, set(row.changed_since_marked if row else ())
-            if result.graded:
-                edited = {key for key, digest in result.answers.items() if old.answers.get(key, digest) != digest}
-                changed = self._save_grades(
-                    db, result, submitted, edited if old.work != result.work else set(), changed
-                )
-            else:
-                result = replace(result, answers=old.answers, work=old.work)
-            values = {
-                "fingerprint": fingerprint,
-                "result": asdict(replace(result, notebooks={}, documents={})),
-                "changed_since_marked": sorted(changed),
-            }
-            db.execute(sql.delete(RESULTS).where(self._results, RESULTS.c.student == result.student))
-            db.execute(sql.insert(RESULTS), {"assignment": self.assignment.name, "student": result.student, **values})
-            return before
+    def _saved(self, db: sql.Connection, student: str) -> SavedResult | None:
+        with self._naming_damage(f"the result of {student}"):
+            row = db.execute(FIND_RESULT, self._place(student)).mappings().first()
+            return decode(row) if row else None
 
-    def _save_grades(
-        self, db: sql.Connection, result: Result, submitted: datetime | None, edited: set[str], unconfirmed: set[str]
-    ) -> set[str]:
-        """Returns the cells whose mark was given by hand for an answer that has changed since."""
-        _ensure(db, STUDENTS, id=result.student)
-        submission = _ensure(db, SUBMISSIONS, assignment_id=self._id, student_id=result.student)
-        db.execute(sql.update(SUBMISSIONS).filter_by(id=submission), {"timestamp": submitted})
-        notebooks = {
-            name: _ensure(db, NOTEBOOKS, assignment_id=submission, notebook_id=notebook_id)
-            for name, notebook_id in self._notebook_ids.items()
-        }
-        scores = {f"{question.notebook}/{question.id}": question.score for question in result.questions}
-        old_grades, old_comments = self._cells_of(db, submission)
-        grades, comments, stale = [], [], set()
-        for key, cell_id in self._grade_ids.items():
-            old, score = old_grades.get(cell_id), scores.get(key, None if result.answers[key] else 0.0)
-            by_hand = old is not None and old.manual_score is not None
-            if old and by_hand and (key in edited or (key in unconfirmed and old.needs_manual_grade)):
-                stale.add(key)
-            place = {"cell_id": cell_id, "notebook_id": notebooks[key.partition("/")[0]]}
-            waiting = key in stale or (score is None and not by_hand)
-            grades.append(place | {"auto_score": score, "needs_manual_grade": waiting})
-        for key, cell_id in self._comment_ids.items():
-            place = {"cell_id": cell_id, "notebook_id": notebooks[key.partition("/")[0]]}
-            comments.append(place | {"auto_comment": "No response." if result.answers.get(key) == "" else None})
-        _write(db, GRADES, old_grades, grades)
-        _write(db, COMMENTS, old_comments, comments)
-        return stale
+    def _place(self, student: str) -> dict[str, str]:
+        return {"assignment": self.assignment.name, "student": _storable(student)}
 
-    def grade(self, student: str) -> Grade | None:
-        with self.engine.begin() as db:
-            row = self._stored(db, student)
-            if row is None:
-                return None
-            result = read_result(row.result)
-            found = sql.select(SUBMISSIONS).filter_by(assignment_id=self._id, student_id=student)
-            submission = db.execute(found).first()
-            if not result.graded:
-                return Grade(result, (), self.assignment.all_points)
-            if submission is None:  # removed with `nbgrader db`
-                return None
-            grades, comments = self._cells_of(db, submission.id)
-        if not grades.keys() >= set(self._grade_ids.values()):  # a question has been added since
-            return None
-        marks = [
-            _mark(notebook.name, cell, grades[self._grade_ids[key]], key in row.changed_since_marked)
-            for notebook in self.assignment.notebooks
-            for cell in notebook.cells
-            if (key := f"{notebook.name}/{cell.id}") in self._grade_ids
-        ]
-        remarks = {
-            key: comments[cell_id].manual_comment
-            for key, cell_id in self._comment_ids.items()
-            if cell_id in comments and comments[cell_id].manual_comment
-        }
-        if stale_ids := ", ".join(mark.id for mark in marks if mark.stale):
-            note = Note(f"These answers have changed since they were marked by hand: {stale_ids}.", attention=True)
-            result = replace(result, notes=(*result.notes, note))
-        return Grade(result, tuple(marks), self.assignment.all_points, submission.timestamp, remarks)
+    def _students_with_a_penalty(self, db: sql.Connection) -> set[str]:
+        query = (
+            sql.select(SUBMISSIONS.c.student_id)
+            .filter_by(assignment_id=self._ids.assignment)
+            .join(SUBMITTED_NOTEBOOKS)
+            .where(SUBMITTED_NOTEBOOKS.c.late_submission_penalty != 0)
+        )
+        return set(db.scalars(query))
 
-    def _cells_of(self, db: sql.Connection, submission: str) -> list[dict[Any, Any]]:
-        """A submission's grades and its comments, each by the id of the cell."""
-        return [{row.cell_id: row for row in db.execute(query, {"own": submission})} for query in self._cell_queries]
-
-    def _stored(self, db: sql.Connection, student: str) -> Any:
-        return db.execute(sql.select(RESULTS).where(self._results, RESULTS.c.student == student)).first()
+    @contextmanager
+    def _naming_damage(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (JSONDecodeError, msgspec.ValidationError) as error:
+            cause = f"{what} for {self.assignment.name} is damaged ({error}). Restore the gradebook from a backup"
+            raise unusable(self._address, cause) from error
 
 
-def read_result(stored: dict[str, Any]) -> Result:
-    contents = "work" if stored.get("graded", True) else "unreadable"
-    return msgspec.convert({"contents": contents} | stored, Result)
+def _edited(earlier: Result, result: Result) -> set[str]:
+    """The answers that the student has changed. A digest can also change with the assignment, but `work` cannot."""
+    if earlier.work == result.work:
+        return set()
+    return {key for key, digest in result.answers.items() if earlier.answers.get(key, digest) != digest}
 
 
-def _mark(notebook: str, cell: Cell, grade: Any, answer_changed: bool) -> Mark:
-    by_hand = grade.manual_score is not None
-    score = grade.manual_score if by_hand else grade.auto_score
-    score = None if score is None else score + (grade.extra_credit or 0.0)
-    stale = by_hand and answer_changed and grade.needs_manual_grade  # formgrader clears that on any new mark
-    return Mark(cell.id, notebook, cell.marked_by_hand, score, cell.points or 0.0, by_hand, stale)
-
-
-def _ensure(db: sql.Connection, table: sql.Table, **values: str) -> Any:
-    """The id of the row with these values, which is added if it is missing."""
-    found = db.scalar(sql.select(table.c.id).filter_by(**values))
-    return found or db.execute(sql.insert(table), values).inserted_primary_key[0]  # type: ignore[index]
-
-
-def _write(db: sql.Connection, table: sql.Table, old: dict[Any, Any], rows: list[dict[str, Any]]) -> None:
-    if added := [row for row in rows if row["cell_id"] not in old]:
-        db.execute(sql.insert(table), added)
-    if changed := [row | {"row_id": old[row["cell_id"]].id} for row in rows if row["cell_id"] in old]:
-        db.execute(sql.update(table).where(table.c.id == sql.bindparam("row_id")), changed)
+def _storable(student: str) -> str:
+    """A folder's name need not be valid UTF-8, but text in a database must."""
+    return student.encode(errors="backslashreplace").decode()

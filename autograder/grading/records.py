@@ -1,10 +1,12 @@
-"""One assignment's records: what each student handed in, and the result, grade and feedback kept for it."""
+"""One assignment's records: what each student handed in, the result that is kept for it, and what is made from that."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from ..course.settings import Course
-from ..gradebook.autograded import RECEIPTS, write_autograded
+from ..gradebook.notebooks import NotebookFiles
+from ..gradebook.saved import SavedResult
 from ..gradebook.store import Gradebook
 from ..lms.collecting.origin import Origin, origins
 from ..lms.collecting.reading import read_submission
@@ -14,8 +16,23 @@ from ..model.digests import digest_of
 from ..model.grade import Grade
 from ..model.result import Note, Result
 from ..model.submission import Submission
-from ..reports.feedback import refresh_feedback
+from ..reports.autograded import RECEIPTS, has_autograded, write_autograded
+from ..reports.class_report import write_class_report
+from ..reports.feedback import FeedbackPage
+from ..reports.tally import ScoreChange, Tally
+from ..reports.terminal import say
 from .setup import Setup
+
+LONGEST_TIMESTAMP = 200  # bytes; a date is far shorter, and reading a huge file as one takes very long
+UNFIT_NAME = 'The name of its folder holds <, >, " or an unreadable character. Rename it, and grade again.'
+WHAT_WAS_HANDED_IN = {
+    "blank": "are a blank handout",
+    "foreign": "are for another assignment",
+    "unreadable": "could not be graded",
+}
+NO_TIMESTAMP = Note("timestamp.txt does not hold a date, so lateness is unknown.", attention=True)
+OUTDATED = Note("This result is from before the assignment or the grader last changed.", attention=True)
+NOT_GRADED_YET = Note("This has not been graded since it arrived or the assignment changed.", attention=True)
 
 
 @dataclass(frozen=True)
@@ -23,20 +40,33 @@ class Ticket:
     """What the coordinator remembers about a submission while it is being graded."""
 
     student: str
-    fingerprint: str
-    receipts: dict[str, bytes]
+    fingerprint: str  # a digest of the setup and the student's files
+    receipts: dict[str, bytes]  # the files that nbgrader's exchange puts beside a submission
 
 
 class Records:
-    """Only the coordinator holds one, so workers write nothing."""
+    """A submission is `read`, its result is `save`d, and its `grade` is `publish`ed.
+
+    Only the coordinator holds one, so workers write nothing.
+    """
 
     def __init__(self, course: Course, setup: Setup, gradebook: Gradebook) -> None:
-        self.course, self.setup, self.gradebook, self.name = course, setup, gradebook, setup.assignment.name
+        self.course = course
+        self.setup = setup
+        self.gradebook = gradebook
+        self.name = setup.assignment.name
         self.origins = origins(course, self.name)
         self.late_policy = LatePolicy(course, self.name, gradebook.due_dates())
         self.keep_remarks("Deadlines", self.late_policy.faults())
-        self.fingerprints = gradebook.fingerprints()
-        self.changed: list[tuple[str, float | None, float | None]] = []
+        self.tally = Tally()
+        self._notebooks = NotebookFiles(course, self.name)
+        self._last_used: SavedResult | None = None
+        if course.report(self.name).exists() and not gradebook.has_results:
+            say(
+                f"{self.name} has been graded before, but the gradebook holds no result of it, and so no marks. "
+                "If gradebook.db was lost or moved, put it back and grade again.",
+                stderr=True,
+            )
 
     def keep_remarks(self, topic: str, lines: Iterable[str]) -> None:
         """Store sentences about the whole batch, in place of this topic's earlier ones. No lines clear the topic.
@@ -46,45 +76,132 @@ class Records:
         self.gradebook.keep_remarks(topic, list(lines))
 
     def read(self, student: str) -> tuple[Ticket, Submission]:
-        submission = read_submission(self.course.submitted(student, self.name), self.course.limits)
-        if set(student) & set('<>"'):  # formgrader puts a student's id into its pages as it is
-            submission = Submission({}, ('The name of its folder holds <, > or ". Rename it, and grade again.',))
+        """A student's files in submitted/."""
+        if _is_fit_for_formgrader(student):
+            submission = read_submission(self.course.submitted(student, self.name), self.course.limits)
+        else:
+            submission = Submission({}, (UNFIT_NAME,))
         receipts = {name: submission.files.pop(name) for name in RECEIPTS if name in submission.files}
         fingerprint = digest_of(self.setup.digest, list(submission.files.items()), submission.refused, receipts)
         return Ticket(student, fingerprint, receipts), submission
 
     def settled(self, ticket: Ticket) -> Grade | None:
-        """The student's grade, if neither their files nor the assignment have changed since it was saved."""
-        grade = self.grade(ticket.student) if self.fingerprints.get(ticket.student) == ticket.fingerprint else None
-        folder = self.course.autograded(ticket.student, self.name)
-        whole = all((folder / f"{notebook.name}.ipynb").exists() for notebook in self.setup.assignment.notebooks)
-        return grade if grade and (whole or not grade.result.graded) else None
+        """The student's grade, if nothing has changed since it was saved, and nothing that was saved is lost."""
+        saved = self._saved(ticket.student)
+        if saved is None or saved.fingerprint != ticket.fingerprint:
+            return None
+        if saved.notebooks:
+            has_notebooks = self._notebooks.holds(ticket.student, saved.notebooks)
+            if not has_notebooks or not has_autograded(self.course, self.setup.assignment, ticket.student):
+                return None
+        return self.grade(ticket.student)
 
     def save(self, ticket: Ticket, result: Result) -> Grade:
-        """The gradebook comes last, so a run that is killed before then does this student again."""
-        stamp = ticket.receipts.get(TIMESTAMP_FILE, b"").strip()
-        submitted = read_timestamp(stamp)
-        if stamp and not submitted:
-            note = Note("timestamp.txt does not hold a date, so lateness is unknown.", attention=True)
-            result = replace(result, notes=(*result.notes, note))
-            del ticket.receipts[TIMESTAMP_FILE]
-        if result.graded:
-            write_autograded(self.course, self.setup.assignment, result, ticket.receipts)
-        self.fingerprints[ticket.student] = ticket.fingerprint
-        before = self.gradebook.save(result, ticket.fingerprint, submitted and submitted.replace(tzinfo=None))
-        if before and before.score != result.score:
-            self.changed.append((ticket.student, before.score, result.score))
-        grade = self.grade(ticket.student)
+        """Keep a new result, unless it would take the place of real work without being any.
+
+        The gradebook is written last, so a run that is killed before then does this student again.
+        """
+        student = ticket.student
+        earlier = self._saved(student)
+        if earlier and _must_stand(earlier.result, result) and (submission := self.gradebook.submission(student)):
+            saved, timestamp = self._with_earlier_result(earlier, ticket, result), submission.timestamp
+        else:
+            saved, timestamp = self._with_new_result(ticket, result)
+        origin = self.origins.get(student)
+        self.gradebook.save(saved, timestamp, (origin.name or student) if origin else "")
+        self._last_used = None
+        if earlier and earlier.result.score != saved.result.score:
+            self.tally.changes.append(ScoreChange(student, earlier.result.score, saved.result.score))
+        grade = self.grade(student)
         assert grade
         return grade
 
+    def _with_new_result(self, ticket: Ticket, result: Result) -> tuple[SavedResult, datetime | None]:
+        """Write a result's files. Returns what the gradebook is to hold, and the time of submission."""
+        receipts = dict(ticket.receipts)
+        stamp = receipts.get(TIMESTAMP_FILE, b"").strip()
+        submitted = read_timestamp(stamp) if 0 < len(stamp) <= LONGEST_TIMESTAMP else None
+        if stamp and not submitted:
+            result = replace(result, notes=(*result.notes, NO_TIMESTAMP))
+            del receipts[TIMESTAMP_FILE]
+        saved = SavedResult(result, ticket.fingerprint, self.setup.digest)
+        if result.graded:
+            write_autograded(self.course, self.setup.assignment, result, receipts)
+            saved = replace(saved, notebooks=self._notebooks.keep(result))
+        return saved, submitted and submitted.replace(tzinfo=None)
+
+    def _with_earlier_result(self, earlier: SavedResult, ticket: Ticket, rejected: Result) -> SavedResult:
+        """What the gradebook is to hold when the earlier result stands."""
+        whole = self._notebooks.restore(earlier.result, earlier.notebooks)
+        if whole.notebooks:  # formgrader's copy has to keep up with the assignment's questions
+            write_autograded(self.course, self.setup.assignment, whole, receipts=None)
+        sentence = (
+            f"The latest files {WHAT_WAS_HANDED_IN[rejected.contents]}, so the result of the earlier ones stands."
+        )
+        causes = [note.text for note in rejected.notes if note.attention]
+        return replace(
+            earlier,
+            result=replace(earlier.result, retry=rejected.retry),
+            fingerprint=ticket.fingerprint,
+            notebooks=earlier.notebooks if whole.notebooks else "",
+            overwritten=" ".join([sentence, "About the latest:", *causes]) if causes else sentence,
+        )
+
     def grade(self, student: str) -> Grade | None:
-        grade, origin = self.gradebook.grade(student), self.origins.get(student, Origin())
-        if grade is None:
+        """The stored result, with the marks, the notes and the deadlines as they are now."""
+        saved = self._saved(student)
+        grade = self.gradebook.grade(saved) if saved else None
+        if saved is None or grade is None:
             return None
-        result = replace(grade.result, notes=(*origin.notes, *grade.result.notes))
+        origin = self.origins.get(student, Origin())
+        notes = [*origin.notes, *grade.result.notes]
+        if saved.overwritten:
+            notes.append(Note(saved.overwritten, attention=True))
+        if saved.setup != self.setup.digest:
+            notes.append(OUTDATED)
+        result = replace(grade.result, notes=tuple(notes))
         return self.late_policy.apply(replace(grade, result=result, name=origin.name), origin)
 
     def publish(self, grade: Grade) -> Grade:
-        refresh_feedback(self.course, self.setup.assignment, grade, self.fingerprints[grade.result.student])
+        """Bring the student's feedback up to date, and count the grade for the class report."""
+        saved = self._saved(grade.result.student)
+        assert saved
+        page = FeedbackPage(self.course, self.setup.assignment, grade, saved.fingerprint + saved.notebooks)
+        if not page.is_current():
+            page.write(self._notebooks.restore(grade.result, saved.notebooks))
+        self._count(grade)
         return grade
+
+    def write_report(self) -> None:
+        """Write the class report, of everyone who has a folder in submitted/. Every command ends with this."""
+        assignment = self.setup.assignment
+        for student in self.course.students(self.name):
+            if student not in self.tally:
+                nothing = Result(student, assignment.max_score, notes=(NOT_GRADED_YET,), contents="unreadable")
+                self._count(self.grade(student) or Grade(nothing, (), assignment.all_points))
+        self.tally.remarks = self.gradebook.remarks()
+        if self.gradebook.has_results:
+            write_class_report(self.course, assignment, self.tally)
+
+    def _count(self, grade: Grade) -> None:
+        self.gradebook.keep_penalty(grade)
+        self.tally.add(grade)
+
+    def _saved(self, student: str) -> SavedResult | None:
+        """A student's stored result. The steps for one student follow each other, so the last is kept at hand."""
+        if self._last_used is None or self._last_used.result.student != student:
+            self._last_used = self.gradebook.saved(student)
+        return self._last_used
+
+
+def _must_stand(earlier: Result, new: Result) -> bool:
+    """Whether a new result holds no work, and taking it would lose an earlier one that did."""
+    if earlier.contents != "work" or new.contents == "work":
+        return False
+    # Format 1 took a blank handout for work. The same answers show that it was this same handout.
+    return not (new.graded and new.answers == earlier.answers)
+
+
+def _is_fit_for_formgrader(student: str) -> bool:
+    """Formgrader puts a student's id into its pages as it is, and the gradebook needs it as UTF-8."""
+    return not any(character in '<>"' or "\ud800" <= character <= "\udfff" for character in student)

@@ -17,6 +17,7 @@ class Mark:
     max_score: float
     by_hand: bool = False
     stale: bool = False  # marked by hand, but the answer has changed since
+    extra_credit: float = 0
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What people read afterwards: feedback pages, the class report and the terminal's summary."""
+"""What people read afterwards, each made from a result: feedback, formgrader's notebook, the report, the summary."""

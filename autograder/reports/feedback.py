@@ -1,55 +1,90 @@
-"""One self-contained feedback page per student, made from the autograded notebooks and the gradebook."""
+"""One self-contained feedback page per student, made from their grade."""
 
-import hashlib
+import os
+import re
 from pathlib import Path
-from typing import Any
 
-import nbformat
+import msgspec
+from markupsafe import Markup
 
 from ..course.settings import LOCAL_BOOK, Course
 from ..course.writing import write_atomically
-from ..gradebook.autograded import RECEIPTS, for_students
 from ..model.assignment import Assignment
+from ..model.digests import digest_of
 from ..model.grade import Grade
-from . import markup
-from .pages import TEMPLATES
+from ..model.result import Result, ShownCell
+from .autograded import RECEIPTS
+from .highlighting import highlighted
+from .markup import PageMarkup
+from .pages import render_page
+
+# Raise this when the page's wording or look changes. Pages that are already written are then written again.
+PAGE_VERSION = 2
+# Students cannot open the course's private folder, so a note ends before the clause that names a path in it.
+PRIVATE_FOLDER = ".lenses/"
+END_OF_CLAUSE = re.compile(r"[.;] ")
 
 
-def feedback_page(course: Course, assignment: Assignment, student: str) -> Path:
+def feedback_path(course: Course, assignment: Assignment, student: str) -> Path:
     """Named after a notebook, as `nbgrader release_feedback` expects."""
     return course.feedback(student, assignment.name) / f"{assignment.notebooks[0].name}.html"
 
 
-def _cells(path: Path) -> list[Any]:
-    """`nbformat.read` would also validate the notebook, which takes longer than making the page."""
-    return list(nbformat.v4.reads(path.read_text(encoding="utf-8")).cells)
+class FeedbackPage:
+    """One student's page. Its last line is a digest of all that it shows, so that it is written only on a change."""
+
+    def __init__(self, course: Course, assignment: Assignment, grade: Grade, work_digest: str) -> None:
+        self.course = course
+        self.assignment = assignment
+        self.grade = grade
+        self.path = feedback_path(course, assignment, grade.result.student)
+        self.book = course.book_link("", self.path)
+        digest = digest_of(PAGE_VERSION, msgspec.to_builtins(grade), work_digest, self.book)
+        self._last_line = f"\n<!-- {digest} -->\n".encode()
+
+    def is_current(self) -> bool:
+        """Whether the page is there, whole, and made from this same grade and work."""
+        try:
+            with self.path.open("rb") as file:
+                file.seek(-len(self._last_line), os.SEEK_END)
+                return file.read() == self._last_line
+        except OSError:  # missing, or shorter than the line
+            return False
+
+    def write(self, result: Result) -> None:
+        """Write the page. `result` is the grade's own, with its notebooks."""
+        markup = PageMarkup(result.documents | self.assignment.files)
+
+        def text_cell(cell: ShownCell) -> Markup:
+            return markup.cell(cell.text.replace(LOCAL_BOOK, self.book), cell.by_student)
+
+        content = render_page(
+            "feedback",
+            assignment=self.assignment.name,
+            grade=self.grade,
+            notes=[text for note in result.notes if (text := _without_private_paths(note.text))],
+            notebooks=result.notebooks,
+            questions={(question.notebook, question.id): question for question in result.questions},
+            marks={(mark.notebook, mark.id): mark for mark in self.grade.marks},
+            comments={key: markup.comment(text) for key, text in self.grade.comments.items()},
+            book=self.book,
+            text_cell=text_cell,
+            highlighted=highlighted,
+        )
+        self._copy_receipts()
+        write_atomically(self.path, content + self._last_line, durable=False)
+
+    def _copy_receipts(self) -> None:
+        submitted = self.course.submitted(self.grade.result.student, self.assignment.name)
+        for name in RECEIPTS:
+            receipt = submitted / name
+            if receipt.is_file() and not receipt.is_symlink():
+                write_atomically(self.path.with_name(name), receipt.read_bytes(), durable=False)
 
 
-def refresh_feedback(course: Course, assignment: Assignment, grade: Grade, fingerprint: str) -> None:
-    """Write the page, unless its first line shows that it was made from the same marks and work."""
-    result = grade.result
-    page, folder = feedback_page(course, assignment, result.student), course.autograded(result.student, assignment.name)
-    book = course.book_link("", page)
-    stamp = f"<!DOCTYPE html><!-- {hashlib.sha256(repr((grade, fingerprint, book)).encode()).hexdigest()} -->\n"
-    if page.exists():
-        with page.open("rb") as file:
-            if file.readline() == stamp.encode():
-                return
-    notebooks = {
-        notebook.name: for_students(_cells(folder / f"{notebook.name}.ipynb"))
-        for notebook in (assignment.notebooks if result.graded else ())
-    }
-    html = TEMPLATES.get_template("feedback.html").render(
-        assignment=assignment.name,
-        grade=grade,
-        notebooks=notebooks,
-        questions={(question.notebook, question.id): question for question in result.questions},
-        marks={(mark.notebook, mark.id): mark for mark in grade.marks},
-        book=book,
-        markdown=lambda text: markup.with_pictures(markup.markdown(text.replace(LOCAL_BOOK, book)), folder),
-        code=markup.code,
-    )
-    for name in RECEIPTS:
-        if (receipt := course.submitted(result.student, assignment.name) / name).is_file() and not receipt.is_symlink():
-            write_atomically(page.with_name(name), receipt.read_bytes())
-    write_atomically(page, (stamp + html).encode(errors="replace"))
+def _without_private_paths(note: str) -> str:
+    before, found, _ = note.partition(PRIVATE_FOLDER)
+    if not found:
+        return note
+    ends = [clause.start() for clause in END_OF_CLAUSE.finditer(before)]
+    return before[: ends[-1]] + "." if ends else ""

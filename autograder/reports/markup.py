@@ -1,78 +1,118 @@
-"""Markdown, maths and code as HTML that is safe whoever wrote them."""
+"""Markdown, with its maths and pictures, as HTML that is safe whoever wrote it."""
 
 import base64
-import mimetypes
+import html
+import posixpath
 import re
+from collections.abc import Mapping
 from functools import lru_cache
-from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
-from markupsafe import Markup, escape
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers.python import PythonLexer
+from markupsafe import Markup
 
-MATHML = """
+from ..model.limits import MB
+from .effort import PASTED_PICTURE, Allowance
+from .maths import maths_plugin
+
+MATHML_TAGS = """
     math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder munderover mtable mtr mtd
     mstyle mpadded mphantom menclose
 """
 MATHML_ATTRIBUTES = """
     display displaystyle mathvariant stretchy fence form accent width lspace rspace linethickness columnalign
-    scriptlevel minsize maxsize movablelimits
+    scriptlevel minsize maxsize movablelimits notation
 """
-LONGEST_FORMULA, LONGEST_HIGHLIGHTED = 5000, 50_000
-PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+PICTURE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",
+}
+PICTURE_SOURCE = re.compile(r'(?<= src=")[^":<>]{1,300}(?=")')
+# These bound a page on which one picture, or one long link, is used thousands of times.
+MOST_PICTURE_BYTES = 64 * MB
+LONGEST_HTML = 2 * MB  # of one text, without its pictures
 
 
-def _maths(tex: str, options: dict[str, Any]) -> str:
-    """MathML needs neither a script nor a font. TeX that cannot be converted is shown as it was typed."""
-    try:
-        if len(tex) <= LONGEST_FORMULA:
-            return convert(tex, display="block" if options.get("display_mode", True) else "inline")
-    except Exception:  # the converter raises many kinds
-        pass
-    return f"<code>{escape(tex)}</code>"
+def _parser(**options: bool) -> MarkdownIt:
+    return MarkdownIt("commonmark", options).enable(["table", "strikethrough"]).use(maths_plugin)
 
 
-MARKDOWN = (
-    MarkdownIt("commonmark")
-    .enable(["table", "strikethrough"])
-    .use(dollarmath_plugin, renderer=_maths, double_inline=True, allow_labels=False)
-    .use(amsmath_plugin, renderer=lambda tex: _maths(tex, {}))
-)
+def _without_data_links(tag: str, attribute: str, value: str) -> str | None:
+    """A data: address may be a picture, but not a page to open."""
+    return None if attribute == "href" and "data:" in value.lower() else value
+
+
+HANDOUT_PARSER = _parser()
+STUDENT_PARSER = _parser(html=False)  # their HTML stays text, as it does for the marker
+# A comment is typed into a plain box, where a new line is a new line and "<b>" is what it says.
+COMMENT_PARSER = _parser(html=False, breaks=True)
 CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | set(MATHML.split()),
-    attributes={**nh3.ALLOWED_ATTRIBUTES, **{tag: set(MATHML_ATTRIBUTES.split()) for tag in MATHML.split()}},
+    tags=nh3.ALLOWED_TAGS | set(MATHML_TAGS.split()),
+    attributes=nh3.ALLOWED_ATTRIBUTES | {tag: set(MATHML_ATTRIBUTES.split()) for tag in MATHML_TAGS.split()},
     url_schemes={"http", "https", "mailto", "data"},
-    attribute_filter=lambda tag, name, value: None if name == "href" and "data:" in value.lower() else value,
+    attribute_filter=_without_data_links,
 )
-LEXER, FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
-# Most cells are the same for the whole class.
-@lru_cache(maxsize=256)
-def markdown(text: str) -> Markup:
-    return Markup(CLEANER.clean(MARKDOWN.render(text)))
+class PageMarkup:
+    """Renders the Markdown of one page, within the work and the size that one page is allowed."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files  # those beside the notebook, which its text may show
+        self._pasted: dict[str, str] = {}  # data: addresses, by the short name that stands in for each
+        self._allowance = Allowance()
+        self._picture_bytes = 0
+
+    def cell(self, text: str, by_student: bool) -> Markup:
+        """A text cell of the notebook."""
+        if by_student and not self._allowance.covers(text):
+            return _as_typed(PASTED_PICTURE.sub("a picture", text)) + self._pictures_in(text)
+        parser = STUDENT_PARSER if by_student else HANDOUT_PARSER
+        rendered = _rendered(parser, PASTED_PICTURE.sub(self._set_aside, text))
+        return Markup(PICTURE_SOURCE.sub(self._embedded, rendered))
+
+    def comment(self, text: str) -> Markup:
+        """What a marker wrote."""
+        return _rendered(COMMENT_PARSER, text)
+
+    def _pictures_in(self, text: str) -> Markup:
+        tags = (Markup('<img alt="Pasted picture" src="{}">').format(data) for data in PASTED_PICTURE.findall(text))
+        return Markup().join(tags)
+
+    def _set_aside(self, picture: re.Match[str]) -> str:
+        name = f"pasted-picture-{len(self._pasted)}"
+        self._pasted[name] = picture[0]
+        return name
+
+    def _embedded(self, source: re.Match[str]) -> str:
+        """The picture itself in place of its name, while there is room."""
+        if self._picture_bytes > MOST_PICTURE_BYTES:
+            return source[0]
+        address = self._pasted.get(source[0]) or self._address_of_file(source[0])
+        self._picture_bytes += len(address)
+        return address or source[0]
+
+    def _address_of_file(self, source: str) -> str:
+        name = posixpath.normpath(unquote(html.unescape(source)))
+        kind = PICTURE_TYPES.get(posixpath.splitext(name)[1].lower())
+        if not kind or name not in self._files:
+            return ""
+        return f"data:{kind};base64,{base64.b64encode(self._files[name]).decode()}"
 
 
-@lru_cache(maxsize=256)
-def code(text: str) -> Markup:
-    return Markup(highlight(text, LEXER, FORMATTER)) if len(text) <= LONGEST_HIGHLIGHTED else escape(text)
+@lru_cache(maxsize=256)  # most cells are the same for the whole class
+def _rendered(parser: MarkdownIt, text: str) -> Markup:
+    try:
+        unsafe = parser.render(text).encode(errors="replace").decode()
+    except Exception:  # a fault in the parser must cost no more than this text's formatting
+        return _as_typed(text)
+    return Markup(CLEANER.clean(unsafe)) if len(unsafe) <= LONGEST_HTML else _as_typed(text)
 
 
-def with_pictures(html: Markup, folder: Path) -> Markup:
-    """Put the pictures that lie beside the notebook into the page."""
-
-    def embed(found: re.Match[str]) -> str:
-        path, kind = (folder / unquote(found[2])).resolve(), mimetypes.guess_type(found[2])[0]
-        if kind in PICTURE_TYPES and path.is_relative_to(folder.resolve()) and path.is_file():
-            return f'{found[1]}data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"'
-        return found[0]
-
-    return Markup(re.sub(r'(<img [^>]*?src=")((?!.*%00)[^":]{1,200})"', embed, html))
+def _as_typed(text: str) -> Markup:
+    return Markup("<pre>{}</pre>").format(text)

@@ -1,68 +1,134 @@
 """What the class report and the terminal say about a class, gathered one student at a time."""
 
+import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from statistics import median
+from typing import NamedTuple
 
 from ..checks.findings import Mistake
 from ..model.grade import Grade
+from .columns import cells_of
+
+# A student can cause any number of notes, of any length. Their feedback has them all.
+LONGEST_NOTES = 2000
+
+
+class ScoreChange(NamedTuple):
+    """A student's automatic points before this run and after it."""
+
+    student: str
+    before: float | None
+    after: float | None
+
+
+class MistakeCount(NamedTuple):
+    """How many students made one known mistake."""
+
+    question: str
+    mistake: Mistake
+    students: int
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """The little that is kept of one grade, so that a class of any size fits in memory."""
+
     student: str
     name: str
-    score: float | None
-    total: float | None
+    score: float | None  # the automatic points
+    final: float | None
     to_mark: int
+    cells: tuple[str, ...]  # one for each of COLUMNS
     mistakes: tuple[str, ...]
-    attention: tuple[str, ...]
-    repairs: tuple[str, ...]
+    flags: tuple[str, ...]  # the notes that ask for a person's look
+    repairs: tuple[str, ...]  # the other notes
+    lateness: str  # what the columns cannot say about the deadline
 
 
 class Tally:
+    """Nothing that it reports depends on the order in which grades were added."""
+
     def __init__(self) -> None:
-        self.rows: list[Row] = []
-        self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
-        self.mistakes: Counter[tuple[str, Mistake]] = Counter()
-        self.remarks: dict[str, list[str]] = {}
-        self.changed: list[tuple[str, float | None, float | None]] = []  # a student, and their score before and now
+        self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)  # by question
+        self.remarks: dict[str, list[str]] = {}  # about the whole batch, by topic
+        self.changes: list[ScoreChange] = []
+        self._rows: dict[str, Row] = {}
+        self._mistakes: Counter[tuple[str, Mistake]] = Counter()
+
+    def __contains__(self, student: str) -> bool:
+        return student in self._rows
 
     def add(self, grade: Grade) -> None:
+        """Count a student's grade. A second one for the same student replaces only their row."""
         result = grade.result
-        several = len({question.notebook for question in result.questions}) > 1
-        for question in result.questions:
-            label = f"{question.notebook}/{question.id}" if several else question.id
-            partly = question.outcome == "failed" and question.score
-            self.outcomes[label]["partly" if partly else question.outcome] += 1
-            if question.mistake:
-                self.mistakes[label, question.mistake] += 1
-        self.rows.append(
-            Row(
-                result.student,
-                grade.name,
-                result.score,
-                grade.total,
-                to_mark=len(grade.waiting),
-                mistakes=tuple(question.mistake.name for question in result.questions if question.mistake),
-                attention=tuple(note.text for note in result.notes if note.attention),
-                repairs=tuple(note.text for note in result.notes if not note.attention),
-            )
+        if result.student not in self:
+            self._count_questions(grade)
+        self._rows[result.student] = Row(
+            result.student,
+            grade.name,
+            result.score,
+            grade.final,
+            to_mark=len(grade.waiting),
+            cells=cells_of(grade),
+            mistakes=tuple(question.mistake.name for question in result.questions if question.mistake),
+            flags=_shortened([note.text for note in result.notes if note.attention]),
+            repairs=_shortened([note.text for note in result.notes if not note.attention]),
+            lateness="" if grade.lateness.days else grade.lateness.remark,
         )
+
+    def _count_questions(self, grade: Grade) -> None:
+        questions = grade.result.questions
+        several_notebooks = len({question.notebook for question in questions}) > 1
+        for question in questions:
+            label = f"{question.notebook}/{question.id}" if several_notebooks else question.id
+            partly_right = question.outcome == "failed" and question.score
+            self.outcomes[label]["partly" if partly_right else question.outcome] += 1
+            if question.mistake:
+                self._mistakes[label, question.mistake] += 1
+
+    @property
+    def rows(self) -> list[Row]:
+        """Everyone, by id."""
+        return [self._rows[student] for student in sorted(self._rows)]
+
+    @property
+    def needing_attention(self) -> list[Row]:
+        """Those who are flagged, and first those without a score."""
+        return sorted((row for row in self.rows if row.flags), key=lambda row: row.score is not None)
+
+    @property
+    def mistakes(self) -> list[MistakeCount]:
+        """The known mistakes that were made, from the commonest."""
+        counts = [MistakeCount(question, mistake, count) for (question, mistake), count in self._mistakes.items()]
+        return sorted(counts, key=lambda found: (-found.students, found.question, found.mistake.name))
 
     @property
     def scores(self) -> list[float]:
-        return [row.score for row in self.rows if row.score is not None]
+        """The automatic points of those who have any."""
+        return [row.score for row in self._rows.values() if row.score is not None]
 
     @property
     def median(self) -> float | None:
-        return median(self.scores) if self.scores else None
+        """Of the automatic points."""
+        return _median(self.scores)
 
     @property
-    def attention(self) -> list[Row]:
-        """Those without a score come first."""
-        return sorted((row for row in self.rows if row.attention), key=lambda row: row.score is not None)
+    def median_final(self) -> float | None:
+        """Of the points with marks and late penalties."""
+        return _median([row.final for row in self._rows.values() if row.final is not None])
 
     @property
     def to_mark(self) -> int:
-        return sum(row.to_mark for row in self.rows)
+        """How many marks people still have to give or confirm."""
+        return sum(row.to_mark for row in self._rows.values())
+
+
+def _median(values: list[float]) -> float | None:
+    return statistics.median(values) if values else None
+
+
+def _shortened(notes: list[str]) -> tuple[str, ...]:
+    text = " ".join(notes)
+    if len(text) <= LONGEST_NOTES:
+        return tuple(notes)
+    return (f"{text[:LONGEST_NOTES]}… The feedback has the rest.",)

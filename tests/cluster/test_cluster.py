@@ -18,6 +18,8 @@ from distributed import Client
 from nbgrader.api import Gradebook
 from support import BIN, REPO, RIGHT, hand_in, make_course, run, travel_notebook
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
+
 HOST = "127.0.0.1"
 SCHEDULER, WORKER, GRADE = re.findall(r"```sh\n(.*)\n```", (REPO / "docs" / "cluster.md").read_text())
 CANARY = "only the worker's owner may read this"

@@ -88,7 +88,7 @@ def test_questions_come_and_go_without_losing_marks(marked):
 def test_a_mark_on_a_changed_answer_is_flagged_until_it_is_given_again(marked):
     hand_in(marked, "a", b"{")  # an unreadable attempt in between must not hide the change
     hand_in(marked, "b", travel_notebook())
-    assert grade(marked, "travel")["a"]["score"] is None
+    assert grade(marked, "travel")["a"]["status"] == "needs_attention"
     hand_in(marked, "a", travel_notebook(why="Something else."))
     records = grade(marked, "travel")
     assert [record["status"] for record in records.values()] == ["needs_attention", "graded"]
@@ -134,6 +134,7 @@ def test_a_command_that_cannot_go_on_names_the_cause(tmp_path, arguments, settin
     assert cause in lenses(make_course(tmp_path, settings), *arguments, ok=False).stderr
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_and_a_marker_lose_no_write(marked):
     for student in "cdefgh":
         hand_in(marked, student, travel_notebook())

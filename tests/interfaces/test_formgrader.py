@@ -3,8 +3,11 @@
 import csv
 import json
 
+import pytest
 from playwright.sync_api import expect
 from support import grade, make_course, new_cell, run, travel_notebook
+
+pytestmark = pytest.mark.slow
 
 TAG = "<img src=x onerror=window.ran=1>"
 MARKDOWN = f"""Slower for longer. {TAG} <script>window.ran=1</script> ${TAG}$ `{TAG}`

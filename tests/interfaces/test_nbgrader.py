@@ -1,11 +1,18 @@
 """nbgrader's own commands, in a course folder."""
 
-import csv
+import contextlib
 import html
+import json
+import random
 import re
 
 import nbformat
-from support import RIGHT, grade, hand_in, make_course, run, travel_notebook
+import pytest
+from nbgrader.apps import NbGraderAPI
+from readers import csv_rows, feedback_text, report_rows
+from support import RIGHT, grade, hand_in, lenses, make_course, mark, run, travel_notebook
+
+from autograder.course.settings import Course
 
 # From the solution, the model answer, the rubric, a hidden check and a known mistake.
 SECRETS = [
@@ -33,12 +40,20 @@ def visible_text(path):
 
 def exported(root):
     run(root, "nbgrader", "export")
-    return {row["student_id"]: row["score"] for row in csv.DictReader((root / "grades.csv").read_text().splitlines())}
+    return {student: row["score"] for student, row in csv_rows(root / "grades.csv", "student_id").items()}
+
+
+def press(root, button, *student):
+    """Make the call that a button or a page of formgrader makes."""
+    config = Course.open(root).config
+    config.Exchange.root = str(root / "exchange")
+    with contextlib.chdir(root):
+        return getattr(NbGraderAPI(config=config), button)("travel", *student)
 
 
 def make_class(root):
     make_course(root)
-    hand_in(root, "right", travel_notebook())
+    hand_in(root, "right", travel_notebook(), "travel-1.ipynb")
     hand_in(root, "mistaken", travel_notebook(average_speed_answer="def average_speed(d, s):\n    return np.mean(s)"))
     hand_in(root, "unreadable", b"%PDF-1.7")
     return root
@@ -48,7 +63,7 @@ def assert_export_and_feedback(root):
     scores = exported(root)
     assert {student: score for student, score in scores.items() if score} == SCORES
     assert scores["unreadable"] == ""
-    run(root, "nbgrader", "generate_feedback", "travel", "--force")
+    assert press(root, "generate_feedback")["success"]
     page = visible_text(root / "feedback/mistaken/travel/travel.html")
     assert "plain mean of the speeds" in page and "np.mean(s)" in page
     assert leaks(root / "feedback") == []
@@ -64,17 +79,80 @@ def test_after_lenses_grade(tmp_path):
     records = grade(root, "travel")
     assert {student: str(record["score"]) for student, record in records.items()} == SCORES | {"unreadable": "None"}
     assert leaks(root / "feedback") == []
-    run(root, "nbgrader", "db", "student", "add", "unreadable")  # as importing the class list does
     assert_export_and_feedback(root)
 
 
 def test_autograde_on_a_fresh_course(tmp_path):
     root = make_class(tmp_path)
-    hand_in(root, "renamed", travel_notebook(), "mine.ipynb")  # nbgrader itself passes over it
     assert "PDF" in run(root, "nbgrader", "autograde", "travel", ok=False).stderr
     assert_export_and_feedback(root)
 
 
+def test_autograde_keeps_renamed_work_and_gives_broken_work_no_zero(tmp_path):
+    root = make_class(tmp_path)
+    grade(root, "travel")
+    for student in SCORES:
+        mark(root, student, 2)
+    assert press(root, "autograde", "right")["success"]
+    assert "PDF" in press(root, "autograde", "unreadable")["log"]
+    assert report_rows(root)["right"]["Final"] == "8"
+    listed = press(root, "get_submissions")
+    shown = {row["student"]: row["score"] for row in listed if row["autograded"]}
+    assert shown == {"right": 8, "mistaken": 5}
+    lenses(root, "export", "travel")
+
+
+def test_generate_works_after_a_question_is_added_and_keeps_the_marks(tmp_path):
+    root = make_class(tmp_path)
+    assert press(root, "generate_assignment")["success"]
+    grade(root, "travel")
+    mark(root, "right", 2)
+    source = root / "solutions/travel/travel.ipynb"
+    notebook = json.loads(source.read_text())
+    [why] = [cell for cell in notebook["cells"] if cell["id"] == "why"]
+    notebook["cells"].append(json.loads(json.dumps(why).replace('"why"', '"how"')))
+    source.write_text(json.dumps(notebook))
+    assert press(root, "generate_assignment")["success"]
+    assert '"how"' in (root / "exercises/travel/travel.ipynb").read_text()
+    assert (root / "exercises/travel/selfcheck").is_dir() and leaks(root / "exercises") == []
+    grade(root, "travel")
+    assert "8 of 10 points" in feedback_text(root, "right")
+
+
+def test_no_button_deletes_what_it_cannot_make_again(tmp_path):
+    root, rng = make_class(tmp_path), random.Random(0)
+    grade(root, "travel")
+    press(root, "generate_assignment")
+    for folder in ("autograded", "feedback"):
+        (root / folder / "right/travel/the marker's scan.pdf").write_text("a person's work")
+    outputs = [path for step in ("exercises", "autograded", "feedback") for path in (root / step).rglob("*")]
+    fragile = ["solutions/travel/travel.ipynb", "solutions/travel/mistakes.py", "gradebook.db"]
+    fragile += ["submitted/right/travel/travel-1.ipynb", "autograded/right/travel/travel.ipynb"]
+    for path in (root / name for name in fragile):
+        whole = path.read_bytes()
+        path.write_bytes(whole[: rng.randrange(20, 90)])
+        buttons = [("autograde", "right"), ("generate_assignment",), ("generate_feedback", "right")]
+        for button in rng.sample(buttons, len(buttons)):
+            press(root, *button)
+            assert [output for output in outputs if not output.exists()] == [], (path, button)
+        path.write_bytes(whole)
+
+
+def test_stock_feedback_and_export_take_off_the_late_penalty(tmp_path):
+    root = make_course(tmp_path, "c.Deadlines.timezone = 'UTC'\nc.Deadlines.percent_per_day = 25")
+    for student in ("last, first", "=1+1"):
+        hand_in(root, student, travel_notebook())
+    hand_in(root, "last, first", b"2027-01-16 10:00:00 UTC", "timestamp.txt")
+    grade(root, "travel")
+    mark(root, "last, first", 1.5)
+    with (root / "nbgrader_config.py").open("a") as config:
+        config.write("c.Deadlines.due = {'travel': '2027-01-15'}")
+    assert press(root, "generate_feedback")["success"]
+    assert "Score: 5.5 / 8.0" in feedback_text(root, "last, first")
+    assert exported(root) == {"last, first": "5.5", "=1+1": "6.0"}
+
+
+@pytest.mark.slow
 def test_a_round_trip_through_the_exchange(tmp_path):
     exchange, desk = tmp_path / "exchange", tmp_path / "desk"
     settings = f"c.Exchange.root = '{exchange}'\nc.Exchange.cache = '{tmp_path / 'cache'}'\n"

@@ -1,0 +1,191 @@
+"""One submission's rows in nbgrader's tables. Only automatic columns are written; people's marks are read."""
+
+import re
+from collections.abc import Set
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sql
+
+from ..model.assignment import Assignment, Cell
+from ..model.grade import Grade, Mark
+from ..model.result import Result
+from .sync import RowIds
+from .tables import COMMENTS, SCORES, STUDENTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS, add_row, find_or_add_row
+
+Rows = dict[str, Any]  # by the id of the cell
+
+NO_RESPONSE = "No response."  # nbgrader's comment on a blank answer
+# Formgrader puts a name into its pages as it is, and stock `nbgrader export` puts it into a CSV without quotes.
+UNSAFE_IN_A_NAME = re.compile(r'[<>",\x00-\x1f\x7f-\x9f\ud800-\udfff]')
+FORMULA_STARTS = "=+-@ "
+LONGEST_NAME = 128
+
+# Building a statement costs more than running it, so those that every submission needs are built once.
+FIND_STUDENT = STUDENTS.select().filter_by(id=sql.bindparam("student"))
+FIND_SUBMISSION = SUBMISSIONS.select().filter_by(
+    assignment_id=sql.bindparam("assignment"), student_id=sql.bindparam("student")
+)
+
+
+class MarkRows:
+    """Reads and writes the rows of one assignment's submissions, inside the caller's transaction."""
+
+    def __init__(self, assignment: Assignment, ids: RowIds) -> None:
+        self.assignment = assignment
+        self.ids = ids
+        self._find_scores = self._rows_query(SCORES, ids.scored_cells)
+        self._find_comments = self._rows_query(COMMENTS, ids.commented_cells)
+
+    def _rows_query(self, table: sql.Table, cell_ids: dict[str, str]) -> sql.Select[Any]:
+        # Naming the notebooks and cells lets the database use nbgrader's indexes instead of reading every row.
+        return (
+            sql.select(table)
+            .join(SUBMITTED_NOTEBOOKS)
+            .where(SUBMITTED_NOTEBOOKS.c.assignment_id == sql.bindparam("submission"))
+            .where(SUBMITTED_NOTEBOOKS.c.notebook_id.in_(self.ids.notebooks.values()))
+            .where(table.c.cell_id.in_(cell_ids.values()))
+        )
+
+    def submission(self, db: sql.Connection, student: str) -> Any:
+        """A student's row in nbgrader's table of submissions, or None."""
+        return db.execute(FIND_SUBMISSION, {"assignment": self.ids.assignment, "student": student}).first()
+
+    def marks(self, db: sql.Connection, submission_id: str, changed: Set[str]) -> tuple[Mark, ...] | None:
+        """A mark for each cell with points, or None if a question has been added since the submission was saved."""
+        rows = _rows(db, self._find_scores, submission_id)
+        if len(rows) < len(self.ids.scored_cells):
+            return None
+        marks = []
+        for notebook in self.assignment.notebooks:
+            for cell in notebook.cells:
+                key = f"{notebook.name}/{cell.id}"
+                if key in self.ids.scored_cells:
+                    marks.append(_mark(notebook.name, cell, rows[self.ids.scored_cells[key]], key in changed))
+        return tuple(marks)
+
+    def comments(self, db: sql.Connection, submission_id: str) -> dict[str, str]:
+        """What markers wrote, by "notebook/id"."""
+        rows = _rows(db, self._find_comments, submission_id)
+        found = {key: rows[cell_id] for key, cell_id in self.ids.commented_cells.items() if cell_id in rows}
+        return {key: row.manual_comment for key, row in found.items() if row.manual_comment}
+
+    def write(
+        self, db: sql.Connection, result: Result, timestamp: datetime | None, edited: Set[str], unconfirmed: Set[str]
+    ) -> set[str]:
+        """Enter a result's automatic scores, and return the answers whose mark a person has to confirm.
+
+        Those are the marked ones among the answers just `edited`, and the `unconfirmed` ones that nobody has
+        marked again.
+        """
+        notebooks, old_scores, old_comments = self._prepare(db, result.student, timestamp)
+
+        def place(key: str, cell_id: str) -> dict[str, Any]:
+            return {"cell_id": cell_id, "notebook_id": notebooks[key.partition("/")[0]]}
+
+        automatic = {f"{question.notebook}/{question.id}": question.score for question in result.questions}
+        scores, stale = [], set()
+        for key, cell_id in self.ids.scored_cells.items():
+            # A written answer waits for its marker, unless it is blank.
+            score = automatic.get(key, None if result.answers.get(key) else 0.0)
+            old = old_scores.get(cell_id)
+            if old is None or old.manual_score is None:
+                waiting = score is None
+            else:
+                waiting = key in edited or (key in unconfirmed and old.needs_manual_grade)
+                if waiting:
+                    stale.add(key)
+            scores.append(place(key, cell_id) | {"auto_score": score, "needs_manual_grade": waiting})
+        comments = [
+            place(key, cell_id) | {"auto_comment": NO_RESPONSE if result.answers.get(key) == "" else None}
+            for key, cell_id in self.ids.commented_cells.items()
+        ]
+        _put(db, SCORES, old_scores, scores)
+        _put(db, COMMENTS, old_comments, comments)
+        return stale
+
+    def _prepare(
+        self, db: sql.Connection, student: str, timestamp: datetime | None
+    ) -> tuple[dict[str, str], Rows, Rows]:
+        """Make sure of the rows that scores hang on. Returns the notebooks' ids, and the scores and comments so far."""
+        submission = self.submission(db, student)
+        if submission is None:
+            owner = {"assignment_id": self.ids.assignment, "student_id": student}
+            submission_id = add_row(db, SUBMISSIONS, **owner, timestamp=timestamp)
+            notebook_row, scores, comments = add_row, {}, {}
+        else:
+            submission_id = submission.id
+            db.execute(SUBMISSIONS.update().filter_by(id=submission_id), {"timestamp": timestamp})
+            notebook_row = find_or_add_row
+            scores = _rows(db, self._find_scores, submission_id)
+            comments = _rows(db, self._find_comments, submission_id)
+        notebooks = {
+            name: notebook_row(db, SUBMITTED_NOTEBOOKS, assignment_id=submission_id, notebook_id=notebook_id)
+            for name, notebook_id in self.ids.notebooks.items()
+        }
+        return notebooks, scores, comments
+
+    def write_penalty(self, db: sql.Connection, grade: Grade) -> None:
+        """Enter the late penalty. nbgrader keeps one per notebook, so each bears what its own points allow."""
+        submission = self.submission(db, grade.result.student)
+        remaining = grade.lateness.penalty
+        for name, notebook_id in self.ids.notebooks.items():
+            earned = sum(mark.score or 0.0 for mark in grade.marks if mark.notebook == name)
+            share = max(0.0, min(remaining, earned))
+            remaining -= share
+            update = SUBMITTED_NOTEBOOKS.update().filter_by(assignment_id=submission.id, notebook_id=notebook_id)
+            db.execute(update, {"late_submission_penalty": share or None})
+
+
+def enrol(db: sql.Connection, student: str, name: str) -> None:
+    """Make sure that a student has a row. It gets this name, unless a person or a class list has given it one."""
+    names = _last_and_first(name) if name else {}
+    row = db.execute(FIND_STUDENT, {"student": student}).first()
+    if row is None:
+        add_row(db, STUDENTS, id=student, **names)
+    elif names and not row.first_name and row.last_name in (None, student):
+        db.execute(STUDENTS.update().filter_by(id=student), names)
+
+
+def _last_and_first(name: str) -> dict[str, str]:
+    """Split "Last, First" or "First Last". A single word is the last name."""
+    if "," in name:
+        last, _, first = name.partition(",")
+    else:
+        first, _, last = name.rpartition(" ")
+
+    def safe(part: str) -> str:
+        return UNSAFE_IN_A_NAME.sub(" ", part).lstrip(FORMULA_STARTS).strip()[:LONGEST_NAME]
+
+    return {"last_name": safe(last), "first_name": safe(first)}
+
+
+def _mark(notebook: str, cell: Cell, row: Any, answer_changed: bool) -> Mark:
+    by_hand = row.manual_score is not None
+    score = row.manual_score if by_hand else row.auto_score
+    extra_credit = row.extra_credit or 0.0
+    return Mark(
+        cell.id,
+        notebook,
+        written=cell.marked_by_hand,
+        score=None if score is None else score + extra_credit,
+        max_score=cell.points or 0.0,
+        by_hand=by_hand,
+        # Formgrader clears needs_manual_grade on any new mark.
+        stale=by_hand and answer_changed and row.needs_manual_grade,
+        extra_credit=extra_credit,
+    )
+
+
+def _rows(db: sql.Connection, query: sql.Select[Any], submission_id: str) -> Rows:
+    return {row.cell_id: row for row in db.execute(query, {"submission": submission_id}).all()}
+
+
+def _put(db: sql.Connection, table: sql.Table, old: Rows, values: list[dict[str, Any]]) -> None:
+    """Insert the rows that are new, and change the given columns of the others."""
+    added = [row for row in values if row["cell_id"] not in old]
+    changed = [row | {"row_id": old[row["cell_id"]].id} for row in values if row["cell_id"] in old]
+    if added:
+        db.execute(table.insert(), added)
+    if changed:
+        db.execute(table.update().filter_by(id=sql.bindparam("row_id")), changed)
