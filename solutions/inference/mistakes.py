@@ -339,6 +339,13 @@ def huber_reweighted_once(X, y, delta):
 
 
 @mistake("fit_huber", see="book/remedies.html#huber-loss", rtol=0.001)
+def huber_stopped_after_ten_rounds(X, y, delta):
+    """You stop after about ten rounds, whether or not the fit has settled. Repeat until the coefficients stop
+    changing."""
+    return reweighted(X, y, lambda r: huber_weights(r, delta), rounds=10)
+
+
+@mistake("fit_huber", see="book/remedies.html#huber-loss", rtol=0.001)
 def huber_weights_squared(X, y, delta):
     """Your weights are the squares of the right ones. Whatever scales a row is squared in the loss, so scaling rows
     by the weights themselves goes too far."""

@@ -199,13 +199,13 @@ def basis_larger_than_the_rank(X):
     return Q @ Q.T
 
 
-@mistake("hat_matrix", see="book/geometry.html#hat-matrix")
+@mistake("hat_matrix", see="book/geometry.html#hat-matrix", judged_on=["test_hat_matrix_at_full_rank"])
 def residual_maker(X):
     """Your matrix turns y into the residuals. The hat matrix turns y into the fitted values."""
-    return np.eye(len(X)) - X @ np.linalg.pinv(X)
+    return np.eye(len(X)) - X @ np.linalg.pinv(X, rtol=None)
 
 
-@mistake("hat_matrix", see="book/geometry.html#hat-matrix")
+@mistake("hat_matrix", see="book/geometry.html#hat-matrix", judged_on=["test_hat_matrix_at_full_rank"])
 def projects_onto_the_row_space(X):
     """Your matrix is p by p: it projects onto the row space. The hat matrix acts on y, so check the order of your
     factors."""

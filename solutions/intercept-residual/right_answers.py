@@ -51,6 +51,11 @@ def hat_matrix_by_pseudoinverse_of_gram(X):
 
 
 @right_answer("hat_matrix")
+def hat_matrix_by_fitting_the_identity(X):
+    return X @ np.linalg.lstsq(X, np.eye(len(X)), rcond=None)[0]
+
+
+@right_answer("hat_matrix")
 def hat_matrix_by_gram_schmidt(X):
     H = np.zeros((len(X), len(X)))
     for column in X.T:

@@ -400,3 +400,11 @@ def neighbours_of_y_correlated(X, y):
     """You call a sound fit correlated when y has a trend along the rows. The model explains that trend: correlate
     neighbouring residuals, not neighbouring values of y."""
     return verdict_without(None, X, y, series=y)
+
+
+@mistake("diagnose", see="book/study.html#diagnosing")
+def threshold_within_chance(X, y):
+    """You find a bend in a sound fit. Chance alone often gives an F statistic of 2 or 3, so put each threshold well
+    inside the gap between the table's two columns."""
+    verdict = verdict_without(None, X, y)
+    return "curvature" if verdict == "ok" and f_statistic(X, y) > 2 else verdict

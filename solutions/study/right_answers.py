@@ -90,10 +90,10 @@ def statistics(X, y):
 
 
 @right_answer("diagnose")
-def diagnosis_with_hair_triggers_in_reverse_order(X, y):
+def diagnosis_at_the_near_edge_in_reverse_order(X, y):
     z, f, spread, lag = statistics(X, y)
-    alarms = {"outliers": np.sum(abs(z) > 3) > 1, "correlated": abs(lag) > 0.08, "funnel": abs(spread) > 0.08}
-    return next((fault for fault, alarm in alarms.items() if alarm), "curvature" if f > 3 else "ok")
+    alarms = {"outliers": np.mean(abs(z) > 3) > 0.01, "correlated": abs(lag) > 0.1, "funnel": abs(spread) > 0.1}
+    return next((fault for fault, alarm in alarms.items() if alarm), "curvature" if f > 4 else "ok")
 
 
 @right_answer("diagnose")
