@@ -18,6 +18,7 @@ from ..sandbox.host.template import Conditions
 from ..sandbox.policy import Policy
 from .results import not_graded, results
 
+CONTENTS = "contents.pickle"
 PRIVATE = ("source", "submission", "results")
 OPEN_LIBRARIES = "import os, numpy\nopen(os.__file__).close()\nopen(numpy.__file__).close()"
 
@@ -54,11 +55,13 @@ def try_solution(contents: Bundle) -> None:
     if result.score != result.max_score:
         reasons = [f"{item.id}: {item.message}" for item in result.questions if item.outcome != "passed"]
         lines = ["The solution does not get full marks here.", *(note.text for note in result.notes), *reasons]
+        lines.append("If it needs more memory or time, raise c.Gradescope.memory_mb or c.Gradescope.minutes.")
         raise LensesError("\n  ".join(lines))
     print(f"The solution gets all {result.max_score:g} automatic points.")
 
 
 def grade(contents: Bundle) -> None:
+    """Grade submission/, and write results/results.json whole or not at all."""
     try:
         setup = close_off(contents)
         result = grade_submission(setup, "student", read_submission(Path("submission"), contents.limits))
@@ -72,7 +75,8 @@ def grade(contents: Bundle) -> None:
 
 
 def main(step: str) -> None:
-    contents = pickle.loads(Path("source/contents.pickle").read_bytes())  # the instructor's own file
+    """`step` is "try" when the image is built, and "grade" for each submission."""
+    contents = pickle.loads(Path("source", CONTENTS).read_bytes())  # the instructor's own file
     try:
         {"try": try_solution, "grade": grade}[step](contents)
     except LensesError as error:

@@ -1,34 +1,56 @@
-"""A result in the form of Gradescope's results.json. All of it is text, which Gradescope does not render."""
+"""A result in the form of Gradescope's results.json. All of it is text, which Gradescope does not render.
+
+Gradescope shows the top-level `output` at once, and each of the `tests` when its visibility allows.
+Any note or flag may depend on how hidden checks went, so all of them go among the tests.
+"""
 
 from typing import Any
 
 from ..model.assignment import Assignment
-from ..model.result import QuestionResult, Result
+from ..model.result import SCORE_DECIMALS, QuestionResult, Result
 
 AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
+NOT_A_GRADE = "The 0 shown is not a grade. Submit again, or contact your instructor."
+
+Json = dict[str, Any]
 
 
-def not_graded(cause: str) -> dict[str, Any]:
+def not_graded(cause: str) -> Json:
     """Gradescope insists on a number, so everything else says that this one was not earned."""
-    text = f"NOT GRADED. {cause}\nThe 0 shown is not a grade. Submit again, or contact your instructor."
+    text = f"NOT GRADED. {cause}\n{NOT_A_GRADE}"
     return _report(0.0, text, "not_graded", [_test("NOT GRADED", False, text, "visible")])
 
 
-def results(result: Result, assignment: Assignment, book: str, visibility: str) -> dict[str, Any]:
-    notes = [note.text for note in result.notes]
-    if result.score is None:
-        return not_graded(" ".join(notes))
-    lines = ["Your notebook was read and run.", *notes]
-    if result.needs_attention:
-        lines.insert(0, "NEEDS ATTENTION. The score may not be final: read the notes below.")
-    if by_hand := round(assignment.all_points - assignment.max_score, 6):
+def results(result: Result, assignment: Assignment, book: str, visibility: str) -> Json:
+    """`book` is the address of the published book, if there is one."""
+    if not result.graded:  # no code has run, so the notes are about the files alone
+        return not_graded(" ".join(note.text for note in result.notes))
+    tests = [_notes(result, visibility)] if result.notes else []
+    for question in result.questions:
+        prefix = f"{question.notebook}: " if len(assignment.notebooks) > 1 else ""
+        tests.append(_question(question, prefix, book, visibility))
+    status = "not_graded" if result.score is None else result.record()["status"]
+    return _report(result.score or 0.0, _receipt(assignment), status, tests)
+
+
+def _receipt(assignment: Assignment) -> str:
+    """What shows at once. It is not given the result, so it cannot give any of it away."""
+    lines = ["Your notebook was read and run. Any notes on it come with the results."]
+    if by_hand := round(assignment.all_points - assignment.max_score, SCORE_DECIMALS):
         lines.append(f"The score leaves out the written answers, which a person marks. Their points: {by_hand:g}.")
-    prefix = len(assignment.notebooks) > 1
-    tests = [_question(question, f"{question.notebook}: " * prefix, book, visibility) for question in result.questions]
-    return _report(result.score, "\n".join(lines), result.record()["status"], tests)
+    return "\n".join(lines)
 
 
-def _question(question: QuestionResult, prefix: str, book: str, visibility: str) -> dict[str, Any]:
+def _notes(result: Result, visibility: str) -> Json:
+    lines = [note.text for note in result.notes]
+    if result.score is None:
+        return _test("NOT GRADED", False, "\n".join([*lines, NOT_A_GRADE]), visibility)
+    if result.needs_attention:
+        return _test("NEEDS ATTENTION", False, "\n".join(["The score may not be final.", *lines]), visibility)
+    return _test("Notes", True, "\n".join(lines), visibility)
+
+
+def _question(question: QuestionResult, prefix: str, book: str, visibility: str) -> Json:
     lines = [question.message]
     if mistake := question.mistake:
         lines.append(f"Likely mistake: {mistake.hint}")
@@ -36,16 +58,18 @@ def _question(question: QuestionResult, prefix: str, book: str, visibility: str)
             lines.append(f"Read: {book}{mistake.see}")
     if question.outcome != "unanswered":
         lines += [f"{'✓' if check.outcome == 'passed' else '✗'} {check.title}" for check in question.checks]
-    name = prefix + question.id + " (NOT GRADED)" * (question.score is None)
-    points = {} if question.score is None else {"score": question.score, "max_score": question.max_score}
-    return _test(name, question.outcome == "passed", "\n".join(lines), visibility) | points
+    name, output = prefix + question.id, "\n".join(lines)
+    if question.score is None:
+        return _test(f"{name} (NOT GRADED)", False, output, visibility)
+    points = {"score": question.score, "max_score": question.max_score}
+    return _test(name, question.outcome == "passed", output, visibility) | points
 
 
-def _test(name: str, passed: bool, output: str, visibility: str) -> dict[str, Any]:
+def _test(name: str, passed: bool, output: str, visibility: str) -> Json:
     status = "passed" if passed else "failed"
     return {"name": name, "status": status, "output": output, "output_format": "text", "visibility": visibility}
 
 
-def _report(score: float, output: str, status: str, tests: list[dict[str, Any]]) -> dict[str, Any]:
-    about = {"stdout_visibility": "hidden", "extra_data": {"status": status}}
-    return {"score": score, "output": output, **AS_TEXT, **about, "tests": tests}
+def _report(score: float, output: str, status: str, tests: list[Json]) -> Json:
+    for_staff = {"stdout_visibility": "hidden", "extra_data": {"status": status}}
+    return {"score": score, "output": output, **AS_TEXT, **for_staff, "tests": tests}

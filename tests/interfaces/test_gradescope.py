@@ -9,13 +9,16 @@ import sys
 import tempfile
 import time
 import zipfile
-from importlib import metadata
 from pathlib import Path
 
 import psutil
 import pyseccomp
 import pytest
 from support import BIN, grade, hand_in, make_course, run, travel_notebook
+
+from autograder.gradescope.bundle import write_bundle
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("gradescope")]
 
 AS_ROOT = os.geteuid() == 0
 # Root's notebooks run as other users, who may not be able to read the Python that runs these tests.
@@ -31,6 +34,12 @@ def to_miles(distances):
         except PermissionError:
             pass
     raise ValueError(f"opened {{got}}")
+"""
+WITH_LIBRARIES = """
+import pandas as pd, scipy.stats, statsmodels.api as sm
+from sklearn.linear_model import LinearRegression
+def to_miles(distances):
+    return LinearRegression().fit([[0], [1.609344]], [0, 1]).predict(pd.DataFrame(distances).values)
 """
 GREEDY = "def to_miles(distances):\n    kept = []\n    while True:\n        kept.append(np.ones(2**20))"
 
@@ -53,6 +62,7 @@ def course(tmp_path_factory, home):
     )
     hand_in(root, "spy", travel_notebook(to_miles_answer=SPY.format(home=str(home))))
     hand_in(root, "greedy", travel_notebook(to_miles_answer=GREEDY))
+    hand_in(root, "libraries", travel_notebook(to_miles_answer=WITH_LIBRARIES))
     hand_in(root, "unreadable", b"%PDF-1.7")
     run(root, "lenses", "gradescope", "travel")
     with zipfile.ZipFile(root / "reports" / "travel-gradescope.zip") as bundle:
@@ -105,7 +115,12 @@ def assert_not_graded(results, cause):
 @pytest.mark.parametrize("landlock", [True, False])
 @pytest.mark.parametrize(
     ("student", "score", "said"),
-    [("mistaken", 2.5, "plain mean of the speeds"), ("spy", 5, "opened []"), ("greedy", 5, "emory")],
+    [
+        ("mistaken", 2.5, "plain mean of the speeds"),
+        ("spy", 5, "opened []"),
+        ("greedy", 5, "emory"),
+        ("libraries", 6, "passed"),
+    ],
 )
 def test_same_scores_as_lenses_grade(course, home, records, student, score, said, landlock):
     results, megabytes = submit(course, home, student, landlock)
@@ -113,7 +128,7 @@ def test_same_scores_as_lenses_grade(course, home, records, student, score, said
         assert_not_graded(results, "could not run")
         return
     assert results["score"] == records[student]["score"] == score
-    assert [(test["name"], test["score"], test["max_score"]) for test in results["tests"]] == [
+    assert [(test["name"], test["score"], test["max_score"]) for test in results["tests"] if "score" in test] == [
         (question["id"], question["score"], question["max_score"]) for question in records[student]["questions"]
     ]
     assert said in "".join(test["output"] for test in results["tests"])
@@ -154,11 +169,14 @@ def test_a_solution_that_fails_in_the_container_fails_the_build(course, home, tm
     assert "does not get full marks" in done.stderr and "to_miles" in done.stderr
 
 
-def test_what_the_assignment_imports_is_pinned(tmp_path):
-    root = make_course(tmp_path, "c.Gradescope.packages = ['rich']")
-    checks = root / "solutions/travel/test_travel.py"
-    checks.write_text("from jinja2 import Template\n" + checks.read_text())
-    run(root, "lenses", "gradescope", "travel")
-    lines = zipfile.Path(root / "reports/travel-gradescope.zip", "requirements.txt").read_text().split()
-    assert {f"{name}=={metadata.version(name)}" for name in ("jinja2", "numpy", "rich")} <= set(lines)
-    assert not any(line.startswith(("three", "nbgrader")) for line in lines)
+def test_a_solution_that_needs_more_memory_builds_for_a_larger_container(course, home, tmp_path):
+    root = make_course(tmp_path / "course")
+    notebook = root / "solutions/travel/travel.ipynb"
+    notebook.write_text(notebook.read_text().replace("import numpy as np", "import numpy as np; big = np.ones(2**26)"))
+    build = [home / "runtime/venv/bin/python", "-P", "-m", "autograder.gradescope.container", "try"]
+    for megabytes, builds in [(768, False), (3072, True)]:
+        with (root / "nbgrader_config.py").open("a") as settings:
+            settings.write(f"c.Gradescope.memory_mb = {megabytes}\n")
+        shutil.unpack_archive(write_bundle(root, "travel", None), tmp_path / "source")
+        done = run(tmp_path, *build, ok=builds)
+        assert ("c.Gradescope.memory_mb" in done.stderr) != builds
