@@ -2,190 +2,186 @@
 
 import ast
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from ..checks.calls import Caller, Reply
-from ..checks.findings import Findings
+from ..checks.calls import Reply
+from ..checks.examiner import Examiner
+from ..checks.replay import PUBLIC_SEED, RecordedExaminer
 from ..checks.suite import BrokenChecksError
 from ..checks.values import Opaque
 from ..course.source import EQUIVALENT_MUTANTS
-from ..grading.grader import Grader
-from ..grading.questions import score_checks
-from ..grading.reference import LiveExaminer, start_reference
-from ..model.assignment import Notebook
+from ..model.assignment import Notebook, Variant, Variants
 from ..model.code import statements
-from ..sandbox.host.session import Session
-from .generated import submission
-from .mutants import mutants
-from .selfcheck_folder import VISIBLE_CHECKS, visible_examiners
+from .bench import Bench, Judge, TrialStudent, questions_of, reason_given
+from .leaks import always, copying_earns_points
+from .mutants import mutants, read_labels
+from .selfcheck_folder import recorded_replies
 
 JUNK = {"None": None, "NaN": float("nan"), "text": "text", "an object that equals everything": Opaque("Anything")}
+# Mutants are tried under one fixed seed, so that one list of equivalent mutants holds in every course.
+MUTANTS_SEED = "mutants"
+IN_SELF_CHECK = "in the self-check"
 
 
 class Audit:
-    def __init__(self, grader: Grader, source: Path, seeds: int) -> None:
-        self.grader, self.assignment = grader, grader.assignment
-        self.seeds = [grader.setup.seed, *(f"{grader.setup.seed} {number}" for number in range(1, seeds))]
-        listed = source / EQUIVALENT_MUTANTS
-        lines = listed.read_text(encoding="utf-8").splitlines() if listed.exists() else []
-        self.equivalent = {line.partition("  #")[0].strip() for line in lines if line.strip() and line[0] != "#"}
-        self.killed: set[str] = set()
-        self.spared: set[str] = set()
-        try:
-            self.problems = list(self._whole_notebooks()) or list(dict.fromkeys(self._questions()))
-        except BrokenChecksError as error:
-            self.problems = [f"The checks could not be loaded. {error}"]
+    """Each private method yields a sentence for each problem that it finds."""
 
-    @property
+    def __init__(self, bench: Bench, source: Path, seeds: int) -> None:
+        self.bench, self.assignment = bench, bench.assignment
+        self.seeds = [bench.secret_seed, *(f"{bench.secret_seed} {number}" for number in range(1, seeds))]
+        self.listed_as_equivalent = read_labels(source / EQUIVALENT_MUTANTS)
+        self.mutants_caught: set[str] = set()
+        self.mutants_passed: set[str] = set()
+
+    def problems(self) -> list[str]:
+        """Run the audit. Basic problems would cause many others, so they are reported alone."""
+        try:
+            basic = [*self._structure(), *self._reference_and_blank()]
+            return basic or list(dict.fromkeys(self._all_questions()))
+        except BrokenChecksError as error:
+            return [f"The checks could not be loaded. {error}"]
+
     def summary(self) -> str:
+        """What an audit that found no problems has shown."""
         text = f"The reference gets all {self.assignment.max_score:g} automatic points and the blank handout none."
         if not self.assignment.checks:
             return text
         return (
-            f"{text} {len(self.grader.suite.checks)} checks, {len(self.assignment.mistakes.items)} known mistakes and "
+            f"{text} {len(self.bench.suite.checks)} checks, {len(self.assignment.mistakes.items)} known mistakes and "
             f"{len(self.assignment.right_answers.items)} other right answers hold under {len(self.seeds)} seeds. "
-            f"{len(self.killed)} mutants lose points and {len(self.spared)} are equivalent."
+            f"{len(self.mutants_caught)} mutants lose points and {len(self.mutants_passed)} are equivalent."
         )
 
-    def _whole_notebooks(self) -> Iterator[str]:
-        if self.assignment.checks:
-            yield from self._structure()
-        reference = self.grader.grade("reference", submission(self.assignment))
+    def _structure(self) -> Iterator[str]:
+        if not self.assignment.checks:
+            return
+        suite, mistakes = self.bench.suite, self.assignment.mistakes.items
+        asked = {question for notebook in self.assignment.notebooks for question in questions_of(notebook)}
+        named = {check.question for check in suite.checks}
+        named |= {variant.question for variant in [*mistakes, *self.assignment.right_answers.items]}
+        for question in sorted(named - asked):
+            yield f'No test cell with the grade_id {question} calls check("{question}").'
+        for question in sorted(asked):
+            if not any(check.visible for check in suite.of(question)):
+                yield f"{question} has no visible check."
+        for mistake in mistakes:
+            if not mistake.docstring:
+                yield f"The mistake {mistake.name} has no docstring to use as its hint."
+
+    def _reference_and_blank(self) -> Iterator[str]:
+        reference = self.bench.grade_handout(solved=True)
         if not reference.graded:
             yield reference.notes[0].text
-        for item in (item for ran in reference.notebooks.values() for item in ran):
-            if item.error:
-                yield f"With the reference, the cell {item.id or item.number} fails: {item.error}"
+        for cells in reference.notebooks.values():
+            for cell in cells:
+                if error := cell.error or cell.for_marker:
+                    yield f"With the reference, the cell {cell.id or cell.number} fails: {error}"
         for question in reference.questions:
             if question.outcome != "passed":
-                yield f"The reference does not pass {question.id}: {self._why(question.id) or question.message}"
-        for question in self.grader.grade("blank", submission(self.assignment, solved=False)).questions:
+                yield f"The reference does not pass {question.id}: {self._full_reason(question.id) or question.message}"
+        for question in self.bench.grade_handout(solved=False).questions:
             if question.score:
                 yield f"The blank handout gets points for {question.id}."
 
-    def _why(self, question: str) -> str:
-        """What the author may see, and a student may not."""
+    def _full_reason(self, question: str) -> str:
+        """Why the reference fails a question's checks, with the details that a student may not see."""
         for notebook in self.assignment.notebooks:
-            if question in [cell.id for cell in notebook.with_role("check")]:
-                examiner = self._examiner(notebook, self.seeds[0])
-                results = [examiner.rehearsal(check)[0] for check in examiner.checks(question)]
-                return " ".join(f"[{result.title}] {result.reason}" for result in results if result.reason)
+            if question in questions_of(notebook):
+                judge = self.bench.judge(notebook, self.seeds[0])
+                return " ".join(reason_given(judge.on_reference(check)) for check in judge.checks(question)).strip()
         return ""
 
-    def _structure(self) -> Iterator[str]:
-        asked = {cell.id for notebook in self.assignment.notebooks for cell in notebook.with_role("check")}
-        named = [*self.grader.suite.checks, *self.assignment.mistakes.items, *self.assignment.right_answers.items]
-        for question in sorted({item.question for item in named} - asked):  # type: ignore[attr-defined]
-            yield f'No test cell with the grade_id {question} calls check("{question}").'
-        for question in sorted(asked):
-            if not any(check.visible for check in self.grader.suite.of(question)):
-                yield f"{question} has no visible check."
-        for variant in self.assignment.mistakes.items:
-            if not variant.docstring:
-                yield f"The mistake {variant.name} has no docstring to use as its hint."
-
-    def _examiner(self, notebook: Notebook, seed: str) -> LiveExaminer:
-        examiner = LiveExaminer(self.grader.suite, seed, self.grader.examiner(notebook).session, self.assignment)
-        examiner.reveal = True
-        return examiner
-
-    def _questions(self) -> Iterator[str]:
-        for notebook in self.assignment.notebooks:
-            if notebook.with_role("check"):
-                with self.grader.session({}) as session:
-                    start_reference(session, self.assignment, notebook)
-                    session.run_cell(self.assignment.right_answers.cell, keep_output=False)
-                    yield from self._notebook(notebook, session)
-        for label in sorted(self.equivalent - self.spared):
+    def _all_questions(self) -> Iterator[str]:
+        if not self.assignment.checks:
+            return
+        self_check = RecordedExaminer(self.bench.suite, recorded_replies(self.bench))
+        for notebook in filter(questions_of, self.assignment.notebooks):
+            with self.bench.trial_student(notebook) as student:
+                for number, seed in enumerate(self.seeds):
+                    yield from self._in_grading(notebook, student, seed, f"under seed {number}")
+                yield from self._in_self_check(notebook, student, self_check)
+                yield from self._mistakes_cost_once(notebook, student)
+                yield from self._mutants(notebook, student)
+            for question in questions_of(notebook):
+                yield from copying_earns_points(question, self_check, self.bench.judge(notebook, self.seeds[0]))
+        for label in sorted(self.listed_as_equivalent - self.mutants_passed):
             yield f"{EQUIVALENT_MUTANTS} lists a mutant that does not exist or that loses points: {label}"
 
-    def _notebook(self, notebook: Notebook, session: Session) -> Iterator[str]:
-        questions = [cell.id for cell in notebook.with_role("check")]
-        visible = visible_examiners(self.grader)[questions[0]]
-        for number, seed in enumerate(self.seeds):
-            live = self._examiner(notebook, seed)
-            yield from self._variants(questions, session, live, f"under seed {number}")
-            for question in questions:
-                yield from self._worthless_answers(question, live, visible)
-        yield from self._variants(questions, session, visible, "in the self-check")
-        live = self._examiner(notebook, self.seeds[0])
-        for variant in self.assignment.mistakes.items:
-            if variant.question in questions:
-                with _answering(session, variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
-                    scored = score_checks(notebook.name, notebook.with_role("check"), [], session, live)
-                for other in (other for other in scored if other.id != variant.question and other.outcome != "passed"):
-                    yield f"The mistake {variant.name} also costs points on {other.id}."
-        # A fixed seed, so that one list of equivalent mutants holds in every course.
-        yield from self._mutants(notebook, questions, session, self._examiner(notebook, "mutants"))
-
-    def _variants(self, questions: list[str], session: Session, examiner: LiveExaminer, where: str) -> Iterator[str]:
-        for question in questions:
-            for check in examiner.checks(question):
-                if (result := examiner.rehearsal(check)[0]).outcome != "passed":
+    def _in_grading(self, notebook: Notebook, student: TrialStudent, seed: str, where: str) -> Iterator[str]:
+        judge = self.bench.judge(notebook, seed)
+        for question in questions_of(notebook):
+            for check in judge.checks(question):
+                if (result := judge.on_reference(check)).outcome != "passed":
                     yield f"The reference fails {check.name} {where}: {result.reason}"
-        for variant in [*self.assignment.right_answers.items, *self.assignment.mistakes.items]:
-            if variant.question in questions:
-                findings = examiner.assess(variant.question, _calling(session, variant.function))
-                name = variant.name
-                if variant not in self.assignment.mistakes.items:
-                    if findings.outcome != "passed":
-                        yield f"The right answer {name} loses points {where}: {_reason(findings)}"
-                elif findings.outcome != "failed":
-                    yield f"The mistake {name} has the outcome {findings.outcome} {where}. {_reason(findings)}"
-                elif findings.mistake != variant.as_mistake():
-                    yield f"The mistake {name} is not told apart from the reference or another mistake {where}."
-        for signature in (item for question in questions for item in examiner.key(question).signatures):
-            if all(reply.error for reply in signature.replies.values()):
+            yield from self._variants(question, student, judge, where, can_name=True)
+            yield from _junk(question, judge)
+
+    def _in_self_check(self, notebook: Notebook, student: TrialStudent, self_check: RecordedExaminer) -> Iterator[str]:
+        public = self.bench.judge(notebook, PUBLIC_SEED, visible_only=True)
+        for question in questions_of(notebook):
+            findings = self_check.assess(question, student.call)
+            if findings.outcome != "passed":
+                yield f"The reference fails {question} {IN_SELF_CHECK}: {reason_given(findings.deciding)}"
+            # Replies to calls with fixed inputs are kept out of the recording, and a mistake may show only in those.
+            has_every_reply = len(self_check.key(question).probes) == len(public.key(question).probes)
+            yield from self._variants(question, student, self_check, IN_SELF_CHECK, can_name=has_every_reply)
+
+    def _variants(
+        self, question: str, student: TrialStudent, examiner: Examiner, where: str, can_name: bool
+    ) -> Iterator[str]:
+        for answer in _answers_to(question, self.assignment.right_answers):
+            findings = examiner.assess(question, student.as_variant(answer))
+            if findings.outcome != "passed":
+                yield f"The right answer {answer.name} loses points {where}: {reason_given(findings.deciding)}"
+        for mistake in _answers_to(question, self.assignment.mistakes):
+            findings = examiner.assess(question, student.as_variant(mistake))
+            if findings.outcome != "failed":
+                reason = reason_given(findings.deciding)
+                yield f"The mistake {mistake.name} has the outcome {findings.outcome} {where}. {reason}"
+            elif findings.mistake != mistake.as_mistake() and (can_name or findings.mistake):
+                yield f"The mistake {mistake.name} is not told apart from the reference or another mistake {where}."
+        for signature in examiner.key(question).signatures:
+            if can_name and all(reply.error for reply in signature.replies.values()):
                 yield f"The mistake {signature.mistake.name} returns no value {where}, so any error would match it."
 
-    def _worthless_answers(self, question: str, live: LiveExaminer, visible: LiveExaminer) -> Iterator[str]:
-        key = visible.key(question)
-        answers = [(f"Returning {name}", Reply(value)) for name, value in JUNK.items()]
-        if any(call.args or call.kwargs for call in key.probes):
-            answers += [("Hard-coding a visible example", reply) for reply in key.right]
-        for name, reply in answers:
-            findings = live.assess(question, _always(reply))
-            for check in findings.checks:
-                if check.outcome != "failed":
-                    yield f"{name} for {question} has the outcome {check.outcome} on [{check.title}] {check.reason}"
+    def _mistakes_cost_once(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
+        judge = self.bench.judge(notebook, self.seeds[0])
+        for question in questions_of(notebook):
+            for mistake in _answers_to(question, self.assignment.mistakes):
+                for other in student.scores_with(mistake, judge):
+                    if other.id != question and other.outcome != "passed":
+                        yield f"The mistake {mistake.name} also costs points on {other.id}."
 
-    def _mutants(self, notebook: Notebook, questions: list[str], session: Session, live: LiveExaminer) -> Iterator[str]:
-        for node in (node for cell in notebook.with_role("answer") for node in statements(cell.solution) or []):
-            if isinstance(node, ast.FunctionDef) and node.name in questions:
-                for label, code in mutants(node):
-                    with _answering(session, node.name, code):
-                        findings = live.assess(node.name, session.call)
-                    (self.spared if findings.outcome == "passed" else self.killed).add(label)
-                    if findings.outcome == "grader_error":
-                        yield f"A check breaks on the mutant {label}: {_reason(findings)}"
-                    if findings.outcome == "passed" and label not in self.equivalent:
+    def _mutants(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
+        judge = self.bench.judge(notebook, MUTANTS_SEED)
+        for function in _reference_functions(notebook):
+            for label, code in mutants(function):
+                with student.answering(function.name, code):
+                    findings = judge.assess(function.name, student.call)
+                if findings.outcome == "passed":
+                    self.mutants_passed.add(label)
+                    if label not in self.listed_as_equivalent:
                         yield f"This mutant gets full marks, and is not in {EQUIVALENT_MUTANTS}: {label}"
-
-    def leaks(self, handout: dict[str, bytes]) -> list[str]:
-        """The lines of the solutions that a handout's visible checks would give away."""
-        shown = {line.strip() for line in handout.get(VISIBLE_CHECKS, b"").decode().splitlines()}
-        cells = [cell for notebook in self.assignment.notebooks for cell in notebook.with_role("answer")]
-        secret = {line.strip() for cell in cells for line in cell.solution.splitlines() if line not in cell.handout}
-        return [
-            f"A visible check holds a line of a solution: {line}" for line in sorted(secret & shown) if len(line) > 24
-        ]
+                else:
+                    self.mutants_caught.add(label)
+                    if findings.outcome == "grader_error":
+                        yield f"A check breaks on the mutant {label}: {reason_given(findings.deciding)}"
 
 
-@contextmanager
-def _answering(session: Session, question: str, code: str) -> Iterator[None]:
-    session.run_cell(f"_kept = {question}\n{code}", keep_output=False)
-    yield
-    session.run_cell(f"{question} = _kept", keep_output=False)
+def _junk(question: str, judge: Judge) -> Iterator[str]:
+    for name, value in JUNK.items():
+        for result in judge.assess(question, always(Reply(value))).checks:
+            if result.outcome != "failed":
+                yield (
+                    f"Returning {name} for {question} has the outcome {result.outcome} "
+                    f"on [{result.title}] {result.reason}"
+                )
 
 
-def _calling(session: Session, function: str) -> Caller:
-    return lambda call: session.call(call._replace(function=function))
+def _answers_to(question: str, variants: Variants) -> list[Variant]:
+    return [variant for variant in variants.items if variant.question == question]
 
 
-def _always(reply: Reply) -> Caller:
-    return lambda call: reply
-
-
-def _reason(findings: Findings) -> str:
-    return f"[{findings.deciding.title}] {findings.deciding.reason}" if findings.deciding.reason else ""
+def _reference_functions(notebook: Notebook) -> list[ast.FunctionDef]:
+    nodes = [node for cell in notebook.with_role("answer") for node in statements(cell.solution) or []]
+    return [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name in questions_of(notebook)]

@@ -17,6 +17,7 @@ from ..course.writing import replacing_folder, write_atomically
 from ..grading.grader import Grader
 from ..model.digests import digest_of
 from ..model.errors import LensesError
+from .bench import Bench
 from .selfcheck_folder import RECORDING, selfcheck_files, without_numbers
 
 Files = dict[str, bytes]  # by path inside the handout
@@ -24,14 +25,14 @@ Files = dict[str, bytes]  # by path inside the handout
 
 def write_handout(course: Course, grader: Grader) -> list[str]:
     """Make a handout and put it in place, whole or not at all, with no audit. Returns what the author should know."""
-    files = make_handout(course, grader)
+    files = make_handout(course, Bench(grader))
     name = grader.assignment.name
     return [*withheld_notes(course, name), *replace_handout(course, name, files)]
 
 
-def make_handout(course: Course, grader: Grader) -> Files:
+def make_handout(course: Course, bench: Bench) -> Files:
     """All the files of a handout: nbgrader's release of the notebooks, the supporting files and the self-check."""
-    assignment = grader.assignment
+    assignment = bench.assignment
     source = sort_source(course.source(assignment.name), course.directory.ignore)
     for name, reason in source.needed_but_private.items():
         raise LensesError(
@@ -42,7 +43,7 @@ def make_handout(course: Course, grader: Grader) -> Files:
     for name, content in _released_notebooks(course, assignment.name, source, files).items():
         files[name] = content.replace(LOCAL_BOOK.encode(), course.book_address.encode())
     if assignment.checks:
-        files |= selfcheck_files(course, grader)
+        files |= selfcheck_files(course, bench)
     return files
 
 

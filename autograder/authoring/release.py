@@ -5,16 +5,19 @@ from ..grading.setup import Setup
 from ..grading.worker import grader_for
 from ..model.errors import LensesError
 from .audit import Audit
+from .bench import Bench
 from .handout import is_up_to_date, make_handout, replace_handout, withheld_notes
+from .leaks import solutions_on_show
+from .selfcheck_folder import VISIBLE_CHECKS
 
 
 def release(course: Course, setup: Setup, seeds: int, check_only: bool) -> str:
     """Returns what to tell the author. With `check_only`, a handout that is out of date is an error."""
-    name, grader = setup.assignment.name, grader_for(setup)
-    audit = Audit(grader, course.source(name), seeds)
-    _stop_for(name, audit.problems)
-    files = make_handout(course, grader)
-    _stop_for(name, audit.leaks(files))
+    name, bench = setup.assignment.name, Bench(grader_for(setup))
+    audit = Audit(bench, course.source(name), seeds)
+    _stop_for(name, audit.problems())
+    files = make_handout(course, bench)
+    _stop_for(name, list(solutions_on_show(setup.assignment, files.get(VISIBLE_CHECKS, b"").decode())))
     notes = withheld_notes(course, name)
     if is_up_to_date(course, name, files):
         outcome = "the handout is up to date"
@@ -23,7 +26,7 @@ def release(course: Course, setup: Setup, seeds: int, check_only: bool) -> str:
     else:
         notes += replace_handout(course, name, files)
         outcome = f"wrote {course.release(name)}"
-    return "\n  ".join([f"{name}: {outcome}. {audit.summary}", *notes])
+    return "\n  ".join([f"{name}: {outcome}. {audit.summary()}", *notes])
 
 
 def _stop_for(name: str, problems: list[str]) -> None:

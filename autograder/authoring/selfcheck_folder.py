@@ -2,17 +2,24 @@
 
 import ast
 import json
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from ..checks.proxy import log_of
-from ..checks.replay import PUBLIC_SEED, write_recording
-from ..course.settings import Course
-from ..grading.grader import Grader
-from ..grading.reference import LiveExaminer
-from ..model.code import needed_for
+from ..checks.libraries import ALWAYS_INSTALLED
+from ..checks.recognise import Key
+from ..checks.replay import PUBLIC_SEED, Log, record
+from ..checks.wire import encode
+from ..course.settings import CONFIG_FILE, Course
+from ..model.assignment import Assignment
+from ..model.code import imported_modules, needed_for
+from ..model.errors import LensesError
+from .bench import Bench, questions_of
 
 RECORDING = "selfcheck/recorded.json"
 VISIBLE_CHECKS = "selfcheck/visible_checks.py"
+# A call that the checks make under this seed as well as under the public one has fixed inputs.
+SECOND_SEED = "another"
 LIBRARY = Path(__file__).parents[1] / "checks"
 CHECKS_DOCSTRING = '"""The checks that `check` runs. Grading runs these and more, on other inputs."""'
 INIT = '''"""The self-check for this assignment. Keep this folder beside the notebook; there is no need to open it."""
@@ -23,33 +30,58 @@ __all__ = ["answered", "check", "summary"]
 '''
 
 
-def visible_examiners(grader: Grader) -> dict[str, LiveExaminer]:
-    """For each question, an examiner that judges as its self-check will."""
-    examiners: dict[str, LiveExaminer] = {}
-    for notebook in grader.assignment.notebooks:
-        if asked := notebook.with_role("check"):
-            live = LiveExaminer(grader.suite, PUBLIC_SEED, grader.examiner(notebook).session, grader.assignment, True)
-            examiners |= {cell.id: live for cell in asked}
-    return examiners
-
-
-def selfcheck_files(course: Course, grader: Grader) -> dict[str, bytes]:
-    assignment, examiners = grader.assignment, visible_examiners(grader)
-    references = {
-        check.name: log_of(examiner.rehearsal(check)[2])
-        for question, examiner in examiners.items()
-        for check in examiner.checks(question)
+def selfcheck_files(course: Course, bench: Bench) -> dict[str, bytes]:
+    """The files of the folder, by their paths in the handout."""
+    assignment = bench.assignment
+    recording = {
+        "source": assignment.digest,
+        "book": course.book_address,
+        "written": sum(len(notebook.with_role("written", "task")) for notebook in assignment.notebooks),
+        "libraries": _modules_in_grading(course, assignment),
+        **recorded_replies(bench),
     }
-    written = sum(len(notebook.with_role("written", "task")) for notebook in assignment.notebooks)
-    about = {"source": assignment.digest, "book": course.book_address, "written": written}
-    keys = {question: examiner.key(question) for question, examiner in examiners.items()}
-    visible = {name.partition("[")[0] for name in references}
+    visible = {check.name.partition("[")[0] for check in bench.suite.checks if check.visible}
     return {
         "selfcheck/__init__.py": INIT.encode(),
         VISIBLE_CHECKS: visible_part(assignment.checks, visible).encode(),
-        RECORDING: write_recording(about, references, keys).encode(),
+        RECORDING: f"{json.dumps(recording)}\n".encode(),
         **{f"selfcheck/checks/{path.name}": path.read_bytes() for path in sorted(LIBRARY.glob("*.py"))},
     }
+
+
+def recorded_replies(bench: Bench) -> dict[str, Any]:
+    """What the reference and the known mistakes reply in the visible checks, less what would be an answer."""
+    references: dict[str, Log] = {}
+    keys: dict[str, Key] = {}
+    for notebook in filter(questions_of, bench.assignment.notebooks):
+        public = bench.judge(notebook, PUBLIC_SEED, visible_only=True)
+        second = bench.judge(notebook, SECOND_SEED, visible_only=True)
+        for question in questions_of(notebook):
+            references |= {check.name: public.calls_to_reference(check) for check in public.checks(question)}
+            keys[question] = _without_fixed_calls(public.key(question), second.key(question))
+    return record(references, keys)
+
+
+def _without_fixed_calls(key: Key, under_another_seed: Key) -> Key:
+    """Grading repeats a call with no arguments, or with fixed ones, so the reply to it is an answer."""
+    fixed = {encode(probe) for probe in under_another_seed.probes}
+    kept = [index for index, probe in enumerate(key.probes) if encode(probe) not in fixed]
+    signatures = []
+    for signature in key.signatures:
+        replies = {new: signature.replies[old] for new, old in enumerate(kept) if old in signature.replies}
+        signatures.append(signature._replace(replies=replies))
+    return Key([key.probes[index] for index in kept], [key.right[index] for index in kept], signatures)
+
+
+def _modules_in_grading(course: Course, assignment: Assignment) -> list[str]:
+    """What students can count on. It comes from the course alone, so a handout is the same on every machine."""
+    declared = course.settings.libraries
+    if isinstance(declared, str) or not all(name.isidentifier() and find_spec(name) for name in declared):
+        raise LensesError(f"{CONFIG_FILE}: c.Lenses.libraries must list modules that are installed, not {declared!r}.")
+    cells = [cell for notebook in assignment.notebooks for cell in notebook.cells if cell.kind == "code"]
+    imported = {module.partition(".")[0] for cell in cells for module in imported_modules(cell.solution)}
+    supplied = {name.partition("/")[0].removesuffix(".py") for name in assignment.files if name.endswith(".py")}
+    return sorted({*ALWAYS_INSTALLED, *declared, *imported, *supplied})
 
 
 def visible_part(checks: str, visible: set[str]) -> str:

@@ -26,6 +26,17 @@ def defined_names(text: str) -> set[str]:
     return {function or assigned for function, assigned in DEFINITION.findall(text)}
 
 
+def imported_modules(text: str) -> set[str]:
+    """What the code imports, anywhere in it. `from a.b import c` gives "a.b.c", since c may be a module."""
+    modules = set()
+    for node in (node for statement in statements(text) or [] for node in ast.walk(statement)):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            modules |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return modules
+
+
 def words(text: str) -> tuple[str, ...]:
     """The form in which texts are compared. Links to pages differ between handouts, with the book's address."""
     return tuple(LINK_TO_PAGE.sub("]", text).split())

@@ -1,15 +1,21 @@
 """The course's own assignments: their checks are sound, and their handouts are fresh and stand alone."""
 
+import csv
+import itertools
 import re
 import shutil
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
-from support import REPO, run
+from support import REPO, lenses, run
 
+from autograder.authoring.bench import Bench
 from autograder.authoring.generated import submission
+from autograder.authoring.handout import is_up_to_date, make_handout
+from autograder.course.bundled import copy_course
 from autograder.course.settings import Course
 from autograder.grading.setup import Setup
 from autograder.grading.worker import grader_for
@@ -21,17 +27,28 @@ NEEDS_NOTHING_ELSE = "import sys; assert not {'autograder', 'nbgrader', 'pandas'
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    run(folder, "lenses", "init", ".")
+    copy_course(folder)
     (folder / ".lenses").mkdir()
     (folder / ".lenses" / "seed").write_text("tests")
     return folder
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_checks_are_sound_and_the_handout_is_fresh(root, name):
-    assert "up to date" in run(root, "lenses", "release", name, "--check").stdout
+def test_the_reference_gets_full_marks_and_the_handout_is_fresh(root, name):
+    course = Course.open(root)
+    bench = Bench(grader_for(Setup.of(course, name)))
+    result = bench.grade_handout(solved=True)
+    assert result.score == result.max_score > 0
+    assert is_up_to_date(course, name, make_handout(course, bench)), f"Run `lenses release {name}`."
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
+def test_the_checks_are_sound(root, name):
+    assert "up to date" in lenses(root, "release", name, "--check").stdout
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("source", "summary"), [("exercises", r"0 of \d"), ("solutions", r"(\d) of \1")])
 def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary):
@@ -43,7 +60,7 @@ def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary)
 
 
 def test_there_are_enough_mistakes_and_right_answers(root):
-    assignments = [Setup.of(Course.open(root), name).assignment for name in NAMES]
+    assignments = [Course.open(root).assignment(name) for name in NAMES]
     mistakes = [variant for assignment in assignments for variant in assignment.mistakes.items]
     assert len(mistakes) >= 60
     assert all(mistake.see for mistake in mistakes)
@@ -70,6 +87,81 @@ def test_falling_into_the_dummy_trap_costs_one_question(root, question, code, sa
     assert all(says in item["message"] and item["mistake"] for item in lost)
 
 
+SOLVE_FIRST = """
+def hat_matrix(X):
+    try:
+        return X @ np.linalg.solve(X.T @ X, X.T)
+    except np.linalg.LinAlgError:
+        return X @ np.linalg.pinv(X, rtol=None)
+"""
+TEN_ROUNDS = """
+def fit_huber(X, y, delta):
+    w = np.linalg.lstsq(X, y)[0]
+    for _ in range(10):
+        w = fit_wls(X, y, np.maximum(np.abs(y - X @ w), delta))
+    return w
+"""
+TIGHT = """
+def diagnose(X, y):
+    fitted = X @ np.linalg.lstsq(X, y)[0]
+    r = y - fitted
+    found = dict(
+        curvature=curvature(X, y), funnel=funnel(fitted, r),
+        correlated=np.corrcoef(r[1:], r[:-1])[0, 1], outliers=count_outliers(r),
+    )
+    thresholds = dict(curvature=15, funnel=0.25, correlated=0.3, outliers=6) | dict({})
+    return next((fault for fault in found if found[fault] > thresholds[fault]), "ok")
+"""
+NEARLY_RIGHT = {
+    "solve first": ("intercept-residual", "hat_matrix", SOLVE_FIRST),
+    "default cut-off": ("intercept-residual", "hat_matrix", "def hat_matrix(X):\n    return X @ np.linalg.pinv(X)"),
+    "ten rounds": ("inference", "fit_huber", TEN_ROUNDS),
+    **{
+        tight: ("study", "diagnose", TIGHT.format(tight))
+        for tight in ("curvature=3", "funnel=0.08", "correlated=0.08", "outliers=2")
+    },
+}
+
+
+@pytest.mark.parametrize(("name", "question", "code"), NEARLY_RIGHT.values(), ids=NEARLY_RIGHT)
+def test_a_nearly_right_answer_loses_some_points(root, name, question, code):
+    setup = Setup.of(Course.open(root), name)
+    result = grader_for(setup).grade("a", submission(setup.assignment, instead={question: code}))
+    [lost] = [item for item in result.questions if item.outcome != "passed"]
+    assert lost.id == question
+    assert lost.max_score / 2 < lost.score < lost.max_score
+
+
+def reference_answers(root, name):
+    namespace = {"np": np}
+    for cell in Course.open(root).assignment(name).notebooks[0].with_role("answer"):
+        exec(cell.solution, namespace)
+    return namespace
+
+
+def test_the_reference_hat_matrix_projects_on_real_data(root):
+    with (root / "solutions/dummy-trap/sacramento.csv").open() as file:
+        types = np.array([sale["type"] for sale in csv.DictReader(file)])
+    hat_matrix = reference_answers(root, "intercept-residual")["hat_matrix"]
+    for levels in itertools.permutations(np.unique(types)):
+        dummies = (types[:, None] == np.array(levels)).astype(float)
+        group_means = dummies / dummies.sum(axis=0) @ dummies.T
+        assert np.allclose(hat_matrix(np.column_stack([np.ones(len(types)), dummies])), group_means)
+
+
+def test_forty_bumps_fail_by_extrapolating_as_the_model_answer_says(root):
+    answers = reference_answers(root, "rbf")
+    cells = {cell.id: cell.solution for cell in Course.open(root).assignment("rbf").notebooks[0].cells}
+    exec(cells["signal_data"], answers)
+    x, y, x_val, y_val = (answers[f"{part}_{kind}"] for part in ("train", "val") for kind in ("position", "reading"))
+    inside = (x.min() <= x_val) & (x_val <= x.max())
+    [[on_all]] = answers["holdout_grid"](x, y, x_val, y_val, [40], [0.5])
+    [[on_inside]] = answers["holdout_grid"](x, y, x_val[inside], y_val[inside], [40], [0.5])
+    assert f"validation MSE is {on_all:.0f}" in cells["width_extremes"]
+    assert f"on the other {inside.sum()} the MSE is {on_inside:.2f}" in cells["width_extremes"]
+
+
+@pytest.mark.slow
 def test_the_demo_grades_a_varied_generated_class(tmp_path):
     said = run(tmp_path, "lenses", "demo", "price", env={"TMPDIR": str(tmp_path)}).stdout
     assert "30 submissions of price are generated" in said

@@ -1,46 +1,69 @@
 """The authoring guide's assignment, on another subject, and the faults for which `lenses release` refuses."""
 
+import json
 import re
 import shutil
 import sys
 
 import pytest
-from support import EXAMPLE, REPO, grade, hand_in, make_course, run, scores, travel_notebook
+from support import EXAMPLE, REPO, grade, hand_in, lenses, make_course, run, scores, travel_notebook
 
-from autograder.authoring.release import release
-from autograder.course.settings import Course
-from autograder.grading.setup import Setup
-from autograder.model.errors import LensesError
+from autograder.checks.wire import unpack
 
-SELF_CHECK = """
+DIAGNOSES = {
+    "nothing": "NameError: name 'nothing' is not defined",
+    "None": "is a `return` missing?",
+    "type('Mine', (), {})()": "another kind of object. Its type is Mine.",
+    "distances[:, None]": "shape (4,), but is an array of shape (4, 1)",
+    "distances * float('nan')": "NaN",
+    "distances": "wrong in 4 of its 4 places. At [0]: got",
+    "distances * 0.62137": "not yet the grade",
+}
+SELF_CHECK = f"""
 import sys
 from selfcheck import check, summary
 def travel_time(distances, speeds): return (speeds / distances).sum()
-def to_miles(distances): return {}
-check("travel_time"); check("to_miles"); summary()
+for body in {list(DIAGNOSES)}:
+    exec(f"def to_miles(distances): return {{body}}")
+    check("to_miles")
+    print("----")
+check("travel_time"); summary()
 assert "autograder" not in sys.modules
+"""
+WITH_LIBRARIES = """
+import json, numpy as np, click
+from markupsafe import escape
+from selfcheck import summary
+def to_miles(distances):
+    import sklearn.linear_model, sympy.abc
+    import pygments
+summary()
 """
 
 
-def test_a_new_subject_is_one_folder(tmp_path):
-    run(tmp_path, "lenses", "init", "course")
-    root = tmp_path / "course"
-    shutil.copytree(EXAMPLE, root / "solutions" / "travel")
-    assert "0 are equivalent" in run(root, "lenses", "release", "travel").stdout
-    handout = root / "exercises" / "travel"
-    hand_in(root, "blank", (handout / "travel.ipynb").read_bytes())
-    hand_in(root, "right", travel_notebook())
-    records = grade(root, "travel")
+def release(root, *options, ok=True):
+    done = lenses(root, "release", "travel", "--seeds", "1", *options, ok=ok)
+    return done.stdout + done.stderr
+
+
+def edit(root, file, old, new):
+    path = root / "solutions" / "travel" / file
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    root = make_course(tmp_path_factory.mktemp("released"), "c.Lenses.libraries = ['pygments']")
+    assert "0 are equivalent" in release(root)
+    return root
+
+
+def test_a_new_subject_is_one_folder(released):
+    hand_in(released, "blank", (released / "exercises/travel/travel.ipynb").read_bytes())
+    hand_in(released, "right", travel_notebook())
+    records = grade(released, "travel")
     assert (set(scores(records["blank"]).values()), records["right"]["score"]) == ({0}, 6)
-    released = " ".join(path.read_text() for path in handout.rglob("*") if path.is_file())
-    for secret in (
-        "distances / speeds",
-        "speeds / distances",
-        "one_leg",
-        "Rubric",
-        (root / ".lenses/seed").read_text(),
-    ):
-        assert secret not in released
 
 
 def test_the_guide_quotes_the_example_as_it_is():
@@ -50,35 +73,76 @@ def test_the_guide_quotes_the_example_as_it_is():
     assert all(block in source for block in quoted)
 
 
-def released(root, check_only=False):
-    course = Course.open(root)
-    return release(course, Setup.of(course, "travel"), seeds=2, check_only=check_only)
+def test_the_self_check_diagnoses_in_order(released):
+    *panels, rest = run(released / "exercises/travel", sys.executable, "-c", SELF_CHECK).stdout.split("----")
+    for panel, diagnosis in zip(panels, DIAGNOSES.values(), strict=True):
+        assert diagnosis in panel
+    assert "You divided speed by distance" in rest
+    assert "`average_speed` is not answered yet" in rest
+    assert "grading may not have" not in rest
 
 
-def test_the_self_check_diagnoses_in_order(tmp_path):
-    released(make_course(tmp_path))
-    diagnoses = {
-        "nothing": "NameError: name 'nothing' is not defined",
-        "None": "is a `return` missing?",
-        "distances[:, None]": "shape (4,), but is an array of shape (4, 1)",
-        "distances * float('nan')": "NaN",
-        "distances": "wrong in 4 of its 4 places. At [0]: got",
-        "distances * 0.62137": "not yet the grade",
-    }
-    for body, diagnosis in diagnoses.items():
-        said = run(tmp_path / "exercises/travel", sys.executable, "-c", SELF_CHECK.format(body)).stdout
-        assert diagnosis in said.partition("`to_miles`")[2]
-        assert "You divided speed by distance" in said
-        assert "`average_speed` is not answered yet" in said
+def test_the_self_check_names_the_libraries_that_grading_lacks(released):
+    windows = {"PYTHONIOENCODING": "cp1252"}  # which has no ✓ or ○
+    said = run(released / "exercises/travel", sys.executable, "-c", WITH_LIBRARIES, env=windows).stdout
+    assert "imports `click`, `markupsafe`, `sympy`, which grading may not have" in said
 
 
-def test_a_stale_handout_is_noticed(tmp_path):
-    released(make_course(tmp_path))
-    assert "up to date" in released(tmp_path, check_only=True)
-    mistakes = tmp_path / "solutions/travel/mistakes.py"
-    mistakes.write_text(mistakes.read_text().replace("Check the units", "Mind the units"))
-    with pytest.raises(LensesError, match="out of date"):
-        released(tmp_path, check_only=True)
+def test_a_declared_library_has_to_be_installed(tmp_path):
+    make_course(tmp_path, "c.Lenses.libraries = ['not_a_module_here']")
+    assert "must list modules that are installed" in release(tmp_path, ok=False)
+
+
+def test_a_stale_handout_is_noticed(released, tmp_path):
+    root = shutil.copytree(released, tmp_path / "course")
+    assert "up to date" in release(root, "--check")
+    edit(root, "mistakes.py", "Check the units", "Mind the units")
+    assert "out of date" in release(root, "--check", ok=False)
+
+
+def add_choice(root, visible_check):
+    """Add a multiple-choice question, whose function takes no arguments."""
+    path = root / "solutions/travel/travel.ipynb"
+    notebook = json.loads(path.read_text())
+    for cell in [cell for cell in notebook["cells"] if cell["id"] in ("to_miles_answer", "to_miles")]:
+        twin = json.loads(json.dumps(cell).replace("to_miles", "choice"))
+        if twin["id"] == "choice_answer":
+            twin["source"] = "def choice():\n    ### BEGIN SOLUTION\n    return 'ferry'\n    ### END SOLUTION"
+        notebook["cells"].append(twin)
+    path.write_text(json.dumps(notebook))
+    with path.with_name("test_travel.py").open("a") as checks:
+        checks.write(CHOICE_CHECKS.format(visible_check))
+
+
+CHOICE_CHECKS = """
+@pytest.mark.visible
+@pytest.mark.question("choice", weight=0)
+def test_choice_is_offered(student, reference):
+    {}
+
+@pytest.mark.question("choice")
+def test_choice_is_right(student, reference):
+    expect_close(student.choice(), reference.choice())
+"""
+
+
+def test_the_answer_to_a_question_with_no_arguments_is_not_recorded(tmp_path):
+    add_choice(make_course(tmp_path), "assert str(student.choice()) in ('bus', 'ferry', 'train')")
+    release(tmp_path)
+    recording = (tmp_path / "exercises/travel/selfcheck/recorded.json").read_text()
+    assert "ferry" not in recording
+    assert unpack(json.loads(recording)["keys"]["to_miles"])[1]  # other questions keep their replies
+
+
+def test_a_visible_check_cannot_record_such_an_answer(tmp_path):
+    add_choice(make_course(tmp_path), "expect_close(student.choice(), reference.choice())")
+    assert "from recorded.json passes test_choice_is_right" in release(tmp_path, ok=False)
+
+
+def test_a_demonstration_cannot_hold_a_solution(tmp_path):
+    edit(make_course(tmp_path), "travel.ipynb", "/ 1.609344", "/ np.abs(np.float64(1.609344))")
+    edit(tmp_path, "travel.ipynb", '"summary()"', '"far = 5\\nprint(far / np.abs(np.float64(1.609344)))"')
+    assert "holds the solution of to_miles" in release(tmp_path, ok=False)
 
 
 MILES_CHECK = "expect_close(student.to_miles(distances), reference.to_miles(distances), rtol=1e-3)"
@@ -110,9 +174,6 @@ MILES_CHECK = "expect_close(student.to_miles(distances), reference.to_miles(dist
     ],
 )
 def test_release_refuses_unsound_checks(tmp_path, file, old, new, complaint):
-    path = make_course(tmp_path) / "solutions" / "travel" / file
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(LensesError, match=complaint):
-        released(tmp_path)
+    edit(make_course(tmp_path), file, old, new)
+    assert complaint in release(tmp_path, ok=False)
     assert not (tmp_path / "exercises").exists()

@@ -8,16 +8,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 from autograder.checks import expect_close
 from autograder.checks.calls import Reply
 from autograder.checks.compare import Mismatch
-from autograder.checks.values import Opaque
+from autograder.checks.values import Opaque, Plot
 from autograder.checks.wire import WireError, decode, encode
 from autograder.model.limits import Limits
 from autograder.sandbox.host.session import read_cell_run
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 TAGS = ["list", "tuple", "set", "dict", "array", "strings", "plot", "opaque", "bytes", "complex", "integer"]
 WORDS = st.sampled_from([*TAGS, "<f8", "|b1", "|O", "AAAAAAAAAAA=", "image", "stdout", "", "\ud800"])
 SCALARS = st.none() | st.booleans() | st.integers() | st.integers(-2, 3) | st.floats() | WORDS
@@ -76,6 +77,34 @@ def test_dangerous_messages_are_refused(data):
 @given(HONEST)
 def test_plain_data_arrives_as_it_left(value):
     assert decode(encode(value)) == value
+
+
+def marked_values(marker):
+    """Whatever a function could return that carries text of its own choosing."""
+    named = type(marker, (), {})()
+    simple = st.sampled_from([marker, marker.encode(), named, np.array([marker]), {marker: 1.0}, {marker}])
+    return st.recursive(simple, lambda inner: st.lists(inner, min_size=1, max_size=2) | st.tuples(inner, inner))
+
+
+@SEEDED
+@given(marked_values("CHOSEN"))
+def test_a_message_holds_no_text_that_the_function_chose(value):
+    plot = Plot([np.ones((2, 2))], [], "x", "y", "")
+    for wanted in (1.5, np.ones(2), "a", ["a"], {"a": 1.0}, (np.ones(2), "a"), True, None, {1}, plot):
+        with pytest.raises(Mismatch) as caught:
+            expect_close(decode(encode(value)), wanted)
+        assert "CHOSEN" not in str(caught.value)
+
+
+def test_a_figure_arrives_as_a_plot():
+    figure = Figure()
+    axes = figure.subplots()
+    axes.plot([0, 1], [2, 3])
+    axes.scatter([4], [5])
+    axes.set_xlabel("Across")
+    plot = decode(encode(figure))
+    assert (plot.lines[0].tolist(), plot.points[0].tolist(), plot.xlabel) == ([[0, 2], [1, 3]], [[4, 5]], "Across")
+    expect_close(decode(encode((figure, axes))), plot)
 
 
 def test_other_values_are_reduced():

@@ -1,11 +1,14 @@
 """The package as an instructor installs it. Wherever the solutions then lie, a submission cannot read them."""
 
+import json
 import shutil
 import site
 import sys
 
 import pytest
-from support import EXAMPLE, REPO, grade, hand_in, run, travel_notebook
+from support import EXAMPLE, REPO, hand_in, run, travel_notebook
+
+pytestmark = pytest.mark.slow
 
 SPY = """
 def to_miles(distances):
@@ -61,7 +64,7 @@ def test_init_then_grade(checkout, tmp_path, route):
     ]
     secrets += [course / ".lenses/seed", course / "gradebook.db"]
     hand_in(course, "spy", travel_notebook(to_miles_answer=SPY.format(paths=list(map(str, secrets)))))
-    record = grade(course, "travel", env=own)["spy"]
+    record = json.loads(run(course, "lenses", "grade", "travel", "--json", env=own).stdout)
     assert record["score"] == 5 and "read []" in record["questions"][-1]["message"]
     assert all(path.is_file() for path in secrets)
     assert (course / "exercises/price/selfcheck/recorded.json").is_file()

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 from support import REPO
 
@@ -32,6 +33,7 @@ def answer(page, code):
     page.keyboard.press("Shift+Enter")
 
 
+@pytest.mark.slow
 def test_blank_then_mistaken_then_right(tmp_path, page, jupyter):
     shutil.copytree(REPO / "exercises" / "price", tmp_path, dirs_exist_ok=True)
     open_handout(page, jupyter(tmp_path))

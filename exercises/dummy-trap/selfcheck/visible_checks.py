@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from .checks import expect_close, expect_inputs_unchanged, numbers
+from .checks import expect, expect_close, expect_inputs_unchanged, numbers
 
 TINY = 2.0**-50  # about 1e-15; a power of two, so that scaling by it adds no rounding error
 
@@ -100,7 +100,7 @@ def expect_verdicts(student, rng, identifiable, not_identifiable):
     for index in rng.permutation(len(cases)):
         description, X, want = cases[index]
         got = numbers(student.is_identifiable(X), ())
-        assert got in (0, 1), f"The result should be True or False, but is {got:g}."
+        expect(got in (0, 1), "The result should be True or False, but is another number.", f"Got {got:g}.")
         assert got == want, f"You answered {bool(got)} for {description}."
 
 

@@ -84,7 +84,7 @@ def expect_huber_fit(student, reference, X, y, delta):
         "Your fit has a larger Huber loss than ordinary least squares. Check that large residuals get less weight, "
         "not more (fit_wls takes variances, not weights), and that your iteration converges."
     )
-    expect_close(got, want, atol=1e-3 * np.max(np.abs(want)), what=f"The result for delta={delta:.3g}")
+    expect_close(got, want, atol=1e-3 * np.max(np.abs(want)))
 
 
 @pytest.mark.visible
@@ -102,6 +102,18 @@ def test_huber_in_other_units(student, reference, rng):
     """Takes delta in the units of y."""
     X, y = contaminated_problem(rng, rng.integers(45, 55), 2)
     expect_huber_fit(student, reference, X, 20 * y, rng.uniform(30, 50))
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_huber")
+def test_huber_when_convergence_is_slow(student, reference, rng):
+    """Iterates until it has converged, on data for which ten rounds of reweighting are too few."""
+    # Eleven of the 25 readings at each point are far too high, so the fit has to come a long way down from OLS.
+    X = np.repeat(np.column_stack([np.ones(4), np.linspace(-1, 2, 4) + rng.uniform(-0.2, 0.2, 4)]), 25, axis=0)
+    too_high = np.tile(np.arange(25) < 11, 4)
+    errors = rng.uniform(-0.2, 0.2, 100) + np.where(too_high, rng.uniform(32, 38, 100), 0)
+    delta = rng.uniform(0.8, 1.2)
+    expect_huber_fit(student, reference, X, X @ rng.uniform(2, 4, 2) + delta * errors, delta)
 
 
 def related_features(rng, n, k):

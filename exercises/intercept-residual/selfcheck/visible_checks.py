@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from .checks import expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
+from .checks import expect, expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
 
 PREDICTED = re.compile(r"predict|fitted|forecast|estimat|ŷ|y_?hat|\bhat", re.IGNORECASE)
 OBSERVED = re.compile(r"observ|actual|true|measured|^\W*y\W*$", re.IGNORECASE)
@@ -86,9 +86,8 @@ def expect_projection(student, reference, X):
         "this: judge each singular value against the largest."
     )
     if np.allclose(H @ H, H, atol=1e-6):
-        assert np.trace(H) < np.trace(want) + 0.5, (
-            f"Your matrix projects onto {np.trace(H):.0f} dimensions, which is more than the columns of X span."
-        )
+        message = "Your matrix projects onto more dimensions than the columns of X span."
+        expect(np.trace(H) < np.trace(want) + 0.5, message, f"It projects onto {np.trace(H):.0f}.")
     expect_close(H, want, atol=1e-7)
 
 
@@ -125,6 +124,31 @@ def test_hat_matrix_with_a_redundant_column(student, reference, rng):
     """Is not upset by columns that add nothing to the column space, in ordinary or in small units."""
     for X in redundant_designs(rng, design(rng, 7, 4, intercept=True)):
         expect_projection(student, reference, X)
+
+
+def with_rounded_sum(rng, X):
+    """X with a column that is the sum of two others, but for as much rounding as tall real data show.
+
+    Its singular value is about 3e-15 of the largest: above pinv's default cut-off, and below rows * epsilon.
+    """
+    Q, _ = np.linalg.qr(X)
+    rounding = rng.normal(size=len(X))
+    rounding -= Q @ (Q.T @ rounding)
+    rounding *= 9e-15 * np.linalg.norm(X, 2) / np.linalg.norm(rounding)
+    return np.column_stack([X, X[:, 1] + X[:, 2] + rounding])
+
+
+@pytest.mark.visible
+@pytest.mark.question("hat_matrix")
+def test_hat_matrix_with_rounding(student, reference, rng):
+    """Is not upset by a column that is redundant only up to rounding error."""
+    X = with_rounded_sum(rng, design(rng, 48, 3, intercept=True))
+    H, want = numbers(student.hat_matrix(X), (len(X), len(X))), reference.hat_matrix(X)
+    assert abs(np.trace(H) - np.trace(want) - 1) > 0.5, (
+        "Your matrix takes rounding error for one more dimension. A singular value of a few times 1e-15 of the "
+        "largest has to count as zero here, so your cut-off needs to grow with the number of rows."
+    )
+    expect_close(H, want, atol=1e-7)
 
 
 def expect_r_squared(student, reference, y, y_hat, baseline):
@@ -171,7 +195,7 @@ def expect_non_zero_sum(y, r):
 
 def expect_negative_r_squared(y, errors, advice):
     score = 1 - np.mean(errors**2) / y.var()
-    assert score < -1e-9, f"R² about the mean is {round(score, 3) + 0:g}, which is not negative. {advice}"
+    expect(score < -1e-9, f"R² about the mean is not negative. {advice}", f"Your R² is {round(score, 3) + 0:g}.")
 
 
 @pytest.mark.visible
@@ -193,9 +217,8 @@ def expect_miscalibrated(student, y):
     y_hat = numbers(student.miscalibrated(y), y.shape)
     assert len(set(y_hat)) > 1, "Your predictions are constant, so their correlation with y is undefined."
     squared = np.corrcoef(y, y_hat)[0, 1] ** 2
-    assert squared > 1 - 1e-6, (
-        f"The squared correlation is {squared:.6f}. It is 1 only if the predictions lie on a straight line against y."
-    )
+    message = "The squared correlation is below 1. It is 1 only if the predictions lie on a straight line against y."
+    expect(squared > 1 - 1e-6, message, f"Yours is {squared:.6f}.")
     advice = "The errors must be large compared with the spread of y, whatever that is and wherever y lies."
     expect_negative_r_squared(y, y - y_hat, advice)
 

@@ -89,5 +89,5 @@ def test_fit_ridge_without_a_penalty(student, reference, rng):
 @pytest.mark.visible
 @pytest.mark.question("fit_ridge")
 def test_fit_ridge_with_a_penalty(student, reference, rng):
-    """Minimises the penalised loss on two features."""
-    expect_ridge(student, reference, *ridge_problem(rng, 30, 2), rng.uniform(10, 30))
+    """Minimises the penalised loss on three features."""
+    expect_ridge(student, reference, *ridge_problem(rng, 30, 3), rng.uniform(10, 30))

@@ -212,3 +212,31 @@ def expect_verdicts(student, rng, verdicts, awkward):
 def test_diagnosis_of_each_kind(student, rng):
     """Gives the right verdict on one clear case of each kind."""
     expect_verdicts(student, rng, list(DESCRIPTIONS), awkward=True)
+
+
+def unlucky_sound_case(rng):
+    """A sound fit whose four statistics are all near the top of the range that the question calls typical."""
+    n = int(rng.integers(380, 420))
+    X = np.column_stack([np.ones(n), rng.uniform(2, 6, n), rng.uniform(1, 3, n)])
+    fitted = X @ rng.uniform(1, 3, 3)
+    across = (fitted - fitted.mean()) / fitted.std()
+    # The last of these orthonormal columns is the bend that `curvature` tests for.
+    basis, _ = np.linalg.qr(np.column_stack([X, fitted**2]))
+    r, tails = rng.normal(size=n), rng.choice(n, 3, replace=False)
+    # Setting one statistic disturbs the others a little, so it takes a few rounds for all to settle.
+    for _ in range(6):
+        r = np.clip(r / r.std(), -2.7, 2.7)
+        r[tails] = 3.3, -3.3, 3.3
+        r *= 1 + 0.75 * (0.085 - np.mean(across * np.abs(r)) / np.abs(r).std()) * across
+        r += (0.085 - r[1:] @ r[:-1] / (r @ r)) * np.roll(r, 1)
+        r -= basis @ (basis.T @ r)
+        r += basis[:, -1] * np.sqrt(3.4 * (r @ r) / (n - 4))
+    return X, fitted + r
+
+
+@pytest.mark.visible
+@pytest.mark.question("diagnose")
+def test_diagnosis_allows_for_chance(student, rng):
+    """Passes a sound fit whose statistics are at the top of their typical ranges, and still finds a clear fault."""
+    expect_verdicts(student, rng, ["funnel"], awkward=False)
+    expect_close(student.diagnose(*unlucky_sound_case(rng)), "ok", what="The verdict on a sound fit with chance noise")

@@ -1,6 +1,15 @@
 """What an assignment's checks import. This package is also copied into each handout's self-check."""
 
-from .compare import expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
+from .compare import expect, expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
 from .markers import mistake, right_answer
 
-__all__ = ["expect_close", "expect_inputs_unchanged", "expect_plot", "mistake", "numbers", "parts", "right_answer"]
+__all__ = [
+    "expect",
+    "expect_close",
+    "expect_inputs_unchanged",
+    "expect_plot",
+    "mistake",
+    "numbers",
+    "parts",
+    "right_answer",
+]

@@ -1,4 +1,8 @@
-"""Comparisons that say what is wrong, in order: type, shape, non-finite values, values."""
+"""Comparisons that say what is wrong, in order: type, shape, non-finite values, values.
+
+A student's function sees the graded inputs, and could send them out in whatever it returns. So a
+message gives only the kind and the shape of a result. Its values and names go in the detail.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .proxy import Proxy, log_of
-from .values import Opaque, Plot
+from .values import Opaque, Plot, StandIn
 
 RESULT = "The result"
+# Unless a check sets `atol`, an error this small beside the largest wanted value is forgiven.
+NEGLIGIBLE_SHARE = 1e-9
+# Things that students return by accident. Any other type's name is the student's own text.
+FAMILIAR_TYPES = {
+    *("function", "builtin_function_or_method", "method", "type", "generator", "map", "filter", "zip"),
+    *("dict_keys", "dict_values", "dict_items", "Figure", "Line2D", "PathCollection"),
+    *("LinearRegression", "RegressionResultsWrapper", "OLS"),
+}
 
 
 class Mismatch(AssertionError):
@@ -20,14 +32,18 @@ class Mismatch(AssertionError):
         self.detail = detail
 
 
+def expect(condition: object, message: str, detail: str = "") -> None:
+    """Like `assert condition, message`, with a `detail` that only the self-check shows."""
+    if not condition:
+        raise Mismatch(message, detail)
+
+
 def numbers(got: object, shape: Sequence[int | None] | None = None, what: str = RESULT) -> NDArray[np.float64]:
     """`got` as an array of finite floats. None in `shape` allows any length there, and `()` asks for one number."""
     array = _as_array(got)
     if array is None:
-        raise Mismatch(f"{what} should be {_shape_in_words(shape)}, but is {_in_words(got)}.")
-    if shape is not None and not (
-        len(shape) == array.ndim and all(want in (None, have) for want, have in zip(shape, array.shape, strict=True))
-    ):
+        raise _wrong_kind(got, f"{what} should be {_shape_in_words(shape)}")
+    if shape is not None and not _has_shape(array, shape):
         raise Mismatch(f"{what} should be {_shape_in_words(shape)}, but is {_shape_in_words(array.shape)}.")
     if not np.isfinite(array).all():
         raise Mismatch(f"{what} holds NaN or infinity.")
@@ -36,20 +52,22 @@ def numbers(got: object, shape: Sequence[int | None] | None = None, what: str = 
 
 def parts(got: object, count: int, what: str = RESULT) -> list[Any]:
     """The parts of a result that should be several things, such as a pair of arrays."""
-    if not isinstance(got, list | tuple | np.ndarray) or len(got) != count:
-        raise Mismatch(f"{what} should have {count} parts, but is {_in_words(got)}.")
+    if not isinstance(got, list | tuple | np.ndarray) or getattr(got, "ndim", 1) == 0 or len(got) != count:
+        raise _wrong_kind(got, f"{what} should have {count} parts")
     return list(got)
 
 
 def expect_plot(got: object, what: str = RESULT) -> Plot:
     """The plot that was returned, as axes, as a figure or as the usual pair of both."""
-    for candidate in reversed(got) if isinstance(got, tuple) else [got]:
+    candidates = reversed(got) if isinstance(got, tuple) else [got]
+    for candidate in candidates:
         if isinstance(candidate, Plot):
             return candidate
-    raise Mismatch(f"{what} should be the matplotlib axes that you drew on, but is {_in_words(got)}.")
+    raise _wrong_kind(got, f"{what} should be the matplotlib axes that you drew on")
 
 
 def expect_inputs_unchanged(student: Proxy) -> None:
+    """Fail if any call so far changed one of its arguments."""
     if any(reply.changed_input for _, reply in log_of(student)):
         raise Mismatch("Your function changed an argument in place, so its caller's data is no longer the same.")
 
@@ -69,24 +87,27 @@ def expect_close(
         _expect_numbers(got, want, wanted, rtol, atol, what)
     elif isinstance(want, dict):
         if not isinstance(got, dict):
-            raise Mismatch(f"{what} should be a dict, but is {_in_words(got)}.")
+            raise _wrong_kind(got, f"{what} should be a dict")
         if got.keys() != want.keys():
             raise Mismatch(f"{what} has the wrong keys.", f"Got {list(got)}, expected {list(want)}.")
         for key, value in want.items():
-            expect_close(got[key], value, rtol, atol, f"An entry of {what[0].lower()}{what[1:]}")
+            expect_close(got[key], value, rtol, atol, f"An entry of {_mid_sentence(what)}")
     elif isinstance(want, list | tuple | np.ndarray):
         for number, (part, value) in enumerate(zip(parts(got, len(want), what), want, strict=True), 1):
-            expect_close(part, value, rtol, atol, f"Part {number} of {what[0].lower()}{what[1:]}")
-    elif isinstance(want, Plot):
-        plot = expect_plot(got, what)
-        expect_close([plot.lines, plot.points], [want.lines, want.points], rtol, atol, what)
+            expect_close(part, value, rtol, atol, f"Part {number} of {_mid_sentence(what)}")
+    elif isinstance(want, StandIn):
+        got = expect_plot(got, what) if isinstance(want, Plot) else got
+        if not isinstance(got, type(want)):
+            raise _wrong_kind(got, f"{what} should be {want.in_words}")
+        expect_close(got.content(), want.content(), rtol, atol, what)
     elif not isinstance(got, str if isinstance(want, str) else type(want)):
-        raise Mismatch(f"{what} should be {_in_words(want)}, but is {_in_words(got)}.")
+        raise _wrong_kind(got, f"{what} should be {_in_words(want)}")
     elif got != want:
         raise Mismatch(f"{what} is not the right one.", f"Got {got!r}, expected {want!r}.")
 
 
 def is_close(got: Any, want: Any, rtol: float = 1e-6, atol: float | None = None) -> bool:
+    """Whether `expect_close` would pass."""
     try:
         expect_close(got, want, rtol, atol)
     except Mismatch:
@@ -96,10 +117,10 @@ def is_close(got: Any, want: Any, rtol: float = 1e-6, atol: float | None = None)
 
 def _expect_numbers(got: Any, want: Any, wanted: NDArray[Any], rtol: float, atol: float | None, what: str) -> None:
     if isinstance(want, bool) and getattr(_as_array(got), "shape", None) != ():
-        raise Mismatch(f"{what} should be True or False, but is {_in_words(got)}.")
+        raise _wrong_kind(got, f"{what} should be True or False")
     array = numbers(got, wanted.shape, what)
     if atol is None:
-        atol = 1e-9 * float(np.abs(wanted[np.isfinite(wanted)]).max(initial=0))
+        atol = NEGLIGIBLE_SHARE * float(np.abs(wanted[np.isfinite(wanted)]).max(initial=0))
     wrong = ~np.isclose(array, wanted, rtol=rtol, atol=atol)
     if not wrong.any():
         return
@@ -113,7 +134,25 @@ def _expect_numbers(got: Any, want: Any, wanted: NDArray[Any], rtol: float, atol
     )
 
 
+def _wrong_kind(got: object, wanted: str) -> Mismatch:
+    detail = ""
+    if isinstance(got, Opaque) and got.type_name not in FAMILIAR_TYPES:
+        detail = f"Its type is {got.type_name}."
+    return Mismatch(f"{wanted}, but is {_in_words(got)}.", detail)
+
+
+def _mid_sentence(what: str) -> str:
+    return what[:1].lower() + what[1:]
+
+
+def _has_shape(array: NDArray[Any], shape: Sequence[int | None]) -> bool:
+    if len(shape) != array.ndim:
+        return False
+    return all(want in (None, have) for want, have in zip(shape, array.shape, strict=True))
+
+
 def _as_array(value: object) -> NDArray[np.float64] | None:
+    """The value as floats, or None if it is not made of real numbers."""
     try:
         array = np.asarray(value)
         if array.dtype.kind == "c" and np.allclose(array.imag, 0):  # as `eigvals` may give for a symmetric matrix
@@ -135,10 +174,12 @@ def _in_words(value: object) -> str:
             return "None (is a `return` missing?)"
         case str():
             return "text"
-        case Opaque():
+        case Opaque() if value.type_name in FAMILIAR_TYPES:
             return f"an object of type {value.type_name}"
-        case Plot():
-            return "a plot"
+        case Opaque():
+            return "another kind of object"
+        case StandIn():
+            return value.in_words
         case tuple() | list():
             return f"a {type(value).__name__} of {len(value)} things"
         case np.ndarray():

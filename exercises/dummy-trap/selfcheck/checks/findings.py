@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 Outcome = Literal["passed", "failed", "timeout", "unanswered", "grader_error"]
+GRAVEST_FIRST = ["grader_error", "timeout", "failed", "unanswered", "passed"]
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A known mistake, as a student is told of it."""
+
     name: str
     hint: str
     see: str  # a section of the book, as "book/page.html#label"; may be empty
@@ -15,6 +18,8 @@ class Mistake:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """How one check ended."""
+
     title: str
     weight: float
     outcome: Outcome
@@ -23,6 +28,8 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Findings:
+    """The results of all of one question's checks, and the known mistake that explains them, if one does."""
+
     checks: tuple[CheckResult, ...]
     mistake: Mistake | None = None
 
@@ -35,8 +42,7 @@ class Findings:
     @property
     def deciding(self) -> CheckResult:
         """The check that best explains the score: the first with the gravest outcome."""
-        gravity = ["grader_error", "timeout", "failed", "unanswered", "passed"]
-        return min(self.checks, key=lambda check: gravity.index(check.outcome))
+        return min(self.checks, key=lambda check: GRAVEST_FIRST.index(check.outcome))
 
     @property
     def outcome(self) -> Outcome:

@@ -8,8 +8,11 @@ import numpy as np
 from .calls import Call, Caller, Reply
 from .compare import Mismatch, is_close, numbers
 from .findings import Mistake
-from .values import Plot
+from .values import StandIn
 from .wire import encode
+
+# A reply that is further than this from the reference's differs by more than rounding.
+ROUNDING = 1e-9
 
 
 class Likeness(NamedTuple):
@@ -37,17 +40,24 @@ class Key(NamedTuple):
 
 def recognise(key: Key, student: Caller) -> Mistake | None:
     """The one mistake that the student's function matches, where it does not also match the reference."""
-    candidates, wrong = list(key.signatures), set()
+    candidates = list(key.signatures)
+    wrong_at = set()
     for index, probe in enumerate(key.probes):
-        if any(index in candidate.replies for candidate in candidates):
-            reply = student(probe)
-            if reply.error and reply.error.stopped:
-                return None
-            if not _same(reply, key.right[index], Likeness(1e-9)):
-                wrong.add(index)
-            candidates = [c for c in candidates if index not in c.replies or _same(reply, c.replies[index], c.likeness)]
-    matches = [candidate.mistake for candidate in candidates if wrong & candidate.replies.keys()]
+        if not any(index in candidate.replies for candidate in candidates):
+            continue
+        reply = student(probe)
+        if reply.error and reply.error.stopped:
+            return None
+        if not _same(reply, key.right[index], Likeness(ROUNDING)):
+            wrong_at.add(index)
+        candidates = [candidate for candidate in candidates if _agrees(candidate, index, reply)]
+    matches = [candidate.mistake for candidate in candidates if wrong_at & candidate.replies.keys()]
     return matches[0] if len(matches) == 1 else None
+
+
+def _agrees(signature: Signature, index: int, reply: Reply) -> bool:
+    """A probe on which a mistake is not judged says nothing against it."""
+    return index not in signature.replies or _same(reply, signature.replies[index], signature.likeness)
 
 
 def _same(reply: Reply, known: Reply, likeness: Likeness) -> bool:
@@ -55,25 +65,22 @@ def _same(reply: Reply, known: Reply, likeness: Likeness) -> bool:
         return bool(reply.error and known.error and reply.error.kind == known.error.kind)
     if reply.changed_input != known.changed_input:
         return False
-    if isinstance(reply.value, Plot) and isinstance(known.value, Plot):
-        return _same_plot(reply.value, known.value, likeness.rtol)
-    got, want = (_sort_columns(side.value) if likeness.any_column_order else side.value for side in (reply, known))
+    got, want = _comparable(reply.value, likeness), _comparable(known.value, likeness)
     # Results that hold NaN or infinity are never close, but may be identical.
     return is_close(got, want, likeness.rtol) or encode(got) == encode(want)
 
 
+def _comparable(value: object, likeness: Likeness) -> object:
+    if isinstance(value, StandIn):
+        return value.outline()
+    return _sort_columns(value) if likeness.any_column_order else value
+
+
 def _sort_columns(value: object) -> object:
+    """A table's columns, ordered by a weighted sum. With irregular weights, different columns hardly ever tie."""
     try:
         table = numbers(value, (None, None))
     except Mismatch:
         return value
-    return table[:, np.argsort(np.sin(np.arange(1, len(table) + 1)) @ table)]
-
-
-def _same_plot(plot: Plot, known: Plot, rtol: float) -> bool:
-    """Everyone words a label and ends a line in their own way, so only their presence counts."""
-
-    def outline(drawn: Plot) -> tuple[bool, bool]:
-        return bool(drawn.lines), bool(drawn.xlabel and drawn.ylabel)
-
-    return outline(plot) == outline(known) and is_close(plot.points, known.points, rtol)
+    weights = np.sin(np.arange(1, len(table) + 1))
+    return table[:, np.argsort(weights @ table)]

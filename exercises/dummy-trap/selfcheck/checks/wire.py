@@ -3,16 +3,22 @@
 import base64
 import json
 import numbers
-import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from .values import Opaque, Plot
+from .values import LONGEST_TYPE_NAME, STAND_INS, Opaque, StandIn
 
 MAX_DEPTH = 40
+# Python refuses to turn a much longer integer into decimal digits, so it travels in hexadecimal.
+LONGEST_PLAIN_INTEGER_BITS = 4096
+# Limits on what a short message can make the judge build.
+MOST_PADDED_CHARACTERS = 10**7
+LONGEST_AXIS = 10**8
+MOST_EMPTY_ROWS = 10**6
+# What each of numpy's kinds of number is sent as.
 ARRAY_TYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16"}
 
 
@@ -21,10 +27,12 @@ class WireError(Exception):
 
 
 def encode(value: object) -> bytes:
+    """Any value as a message. What is not plain data arrives as a stand-in from values.py."""
     return json.dumps(pack(value), separators=(",", ":")).encode()
 
 
 def decode(data: bytes) -> Any:
+    """The value in a message, or a WireError."""
     try:
         return unpack(json.loads(data))
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
@@ -45,7 +53,7 @@ def pack(value: Any, depth: int = 0) -> Any:
         case np.bool_():
             return bool(value)
         case numbers.Integral():
-            return int(value) if int(value).bit_length() < 4096 else ["integer", hex(int(value))]
+            return int(value) if int(value).bit_length() < LONGEST_PLAIN_INTEGER_BITS else ["integer", hex(int(value))]
         case numbers.Real() | Decimal():
             return float(value)
         case numbers.Complex():
@@ -60,15 +68,19 @@ def pack(value: Any, depth: int = 0) -> Any:
             return ["set", *each(value)]
         case Mapping():
             return ["dict", *each(value.items())]
-        case Plot():
-            return ["plot", *each(vars(value).values())]
+        case StandIn():
+            return [value.tag, *each(vars(value).values())]
         case Opaque():
             return ["opaque", value.type_name]
-    if (axes := _axes(value)) is not None:
-        return pack(Plot.of(axes), depth)
+    for kind in STAND_INS:
+        if (stand_in := kind.of(value)) is not None:
+            return pack(stand_in, depth)
     if not hasattr(type(value), "__array__"):
         return ["opaque", type(value).__name__]
-    array = np.asarray(value)
+    return _pack_array(np.asarray(value), depth)
+
+
+def _pack_array(array: Any, depth: int) -> Any:
     if array.ndim == 0 and array.dtype.kind in "biufcU":
         return pack(array.item(), depth + 1)
     if dtype := ARRAY_TYPES.get(array.dtype.kind):
@@ -78,19 +90,13 @@ def pack(value: Any, depth: int = 0) -> Any:
     return pack(array.tolist(), depth + 1)
 
 
-def _axes(value: Any) -> Any:
-    """The matplotlib axes that the value stands for, if any. Without matplotlib loaded it cannot be one."""
-    figures = sys.modules.get("matplotlib.figure")
-    if figures and isinstance(value, figures.Figure) and value.axes:
-        return value.axes[0]
-    return value if figures and isinstance(value, figures.Axes) else None
-
-
 def unpack(packed: Any, depth: int = 0) -> Any:
+    """The reverse of `pack`."""
+
     def each(items: list[Any]) -> list[Any]:
         return [unpack(item, depth + 1) for item in items]
 
-    if depth > 2 * MAX_DEPTH:
+    if depth > 2 * MAX_DEPTH:  # with room for what `pack` wraps around a value
         raise ValueError("nested too deeply")
     match packed:
         case None | bool() | int() | float():
@@ -112,23 +118,24 @@ def unpack(packed: Any, depth: int = 0) -> Any:
         case ["dict", *pairs]:
             return dict(each(pairs))
         case ["opaque", str(name)]:
-            return Opaque(unpack(name[:80]))
+            return Opaque(unpack(name[:LONGEST_TYPE_NAME]))
         case ["array", str(dtype), list(shape), str(data)] if dtype in ARRAY_TYPES.values():
             return np.frombuffer(base64.b64decode(data), dtype).reshape(_shape(shape)).copy()
         case ["strings", list(shape), *items] if all(isinstance(item, str) for item in items):
             # numpy pads every string to the longest, so a short message could ask for a vast array.
-            if len(items) * max(map(len, items), default=0) <= 10**7:
+            if len(items) * max(map(len, items), default=0) <= MOST_PADDED_CHARACTERS:
                 return np.array(each(items), dtype=str).reshape(_shape(shape))
-        case ["plot", ["list", *lines], ["list", *points], str(xlabel), str(ylabel), str(title)]:
-            drawn = [[np.array(xy, dtype=float).reshape(-1, 2) for xy in each(part)] for part in (lines, points)]
-            return Plot(drawn[0], drawn[1], *each([xlabel, ylabel, title]))
+        case [str(tag), *fields]:
+            for kind in STAND_INS:
+                if kind.tag == tag:
+                    return kind.read(each(fields))
     raise ValueError("not plain data")
 
 
 def _shape(shape: list[Any]) -> list[int]:
-    # An empty array may claim any other length, and turning it into a list would then never end.
-    if not all(isinstance(length, int) and 0 <= length <= 10**8 for length in shape):
+    if not all(isinstance(length, int) and 0 <= length <= LONGEST_AXIS for length in shape):
         raise ValueError("not a shape")
-    if 0 in shape and np.prod([length or 1 for length in shape], dtype=float) > 10**6:
+    # An empty array may claim any other length, and turning it into a list would then never end.
+    if 0 in shape and np.prod([length or 1 for length in shape], dtype=float) > MOST_EMPTY_ROWS:
         raise ValueError("not a shape")
     return shape

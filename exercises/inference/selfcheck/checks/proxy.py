@@ -18,6 +18,8 @@ class CallError(BaseException):
 
 
 class Proxy:
+    """Has a method of every name, which sends the call to the notebook's function of that name."""
+
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
         self._log: list[tuple[Call, Reply]] = []
@@ -40,6 +42,7 @@ def log_of(proxy: Proxy) -> list[tuple[Call, Reply]]:
 
 
 def _exception_class(error: Error) -> type[CallError]:
+    """A CallError that is also the built-in exception that was raised, so that `pytest.raises` can catch it."""
     kind = getattr(builtins, error.builtin, None)
     if isinstance(kind, type) and issubclass(kind, Exception) and error.builtin not in UNCATCHABLE:
         return type(kind.__name__, (CallError, kind), {"__str__": lambda self: self.error.message})

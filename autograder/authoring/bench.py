@@ -1,0 +1,102 @@
+"""Where an author tries answers against the checks. The rest of this package reaches the grader only through here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..checks.calls import Call, Caller, Reply
+from ..checks.findings import CheckResult
+from ..checks.proxy import log_of
+from ..checks.replay import Log
+from ..checks.suite import Check, Suite
+from ..grading.grader import Grader
+from ..grading.questions import score_checks
+from ..grading.reference import LiveExaminer, start_reference
+from ..model.assignment import Notebook, Variant
+from ..model.result import QuestionResult, Result
+from ..sandbox.host.session import Session
+from .generated import submission
+
+
+class Bench:
+    """One assignment, with its checks and its running reference."""
+
+    def __init__(self, grader: Grader) -> None:
+        self._grader = grader
+        self.assignment = grader.assignment
+        self.secret_seed = grader.setup.seed
+        self._judges: dict[tuple[str, str, bool], Judge] = {}
+
+    @property
+    def suite(self) -> Suite:
+        return self._grader.suite
+
+    def grade_handout(self, solved: bool) -> Result:
+        """Grade the handout as a student's, with the reference answers typed in or left blank."""
+        return self._grader.grade("author", submission(self.assignment, solved))
+
+    def judge(self, notebook: Notebook, seed: str, visible_only: bool = False) -> "Judge":
+        key = (notebook.name, seed, visible_only)
+        if key not in self._judges:
+            reference = self._grader.examiner(notebook).session
+            self._judges[key] = Judge(self.suite, seed, reference, self.assignment, visible_only)
+            self._judges[key].reveal = True
+        return self._judges[key]
+
+    @contextmanager
+    def trial_student(self, notebook: Notebook) -> Iterator["TrialStudent"]:
+        with self._grader.session({}) as session:
+            start_reference(session, self.assignment, notebook)
+            session.run_cell(self.assignment.right_answers.cell, keep_output=False)
+            yield TrialStudent(notebook, session)
+
+
+class Judge(LiveExaminer):
+    """Examines as grading does, under any seed, and keeps nothing from the author."""
+
+    def on_reference(self, check: Check) -> CheckResult:
+        """How the check ends with the reference in the student's place."""
+        return self.rehearsal(check)[0]
+
+    def calls_to_reference(self, check: Check) -> Log:
+        """What the check asks of its `reference` fixture, with the replies."""
+        return log_of(self.rehearsal(check)[2])
+
+
+class TrialStudent:
+    """A sandbox with the reference answers, any of which can be swapped for a variant or a mutant."""
+
+    def __init__(self, notebook: Notebook, session: Session) -> None:
+        self._notebook, self._session = notebook, session
+
+    def call(self, call: Call) -> Reply:
+        return self._session.call(call)
+
+    def as_variant(self, variant: Variant) -> Caller:
+        """Sends the calls for the variant's question to the variant."""
+
+        def caller(call: Call) -> Reply:
+            return self.call(call._replace(function=variant.function) if call.function == variant.question else call)
+
+        return caller
+
+    @contextmanager
+    def answering(self, question: str, code: str) -> Iterator[None]:
+        """Run code that redefines a question's function, and put the reference back afterwards."""
+        self._session.run_cell(f"_kept = {question}\n{code}", keep_output=False)
+        yield
+        self._session.run_cell(f"{question} = _kept", keep_output=False)
+
+    def scores_with(self, variant: Variant, judge: Judge) -> list[QuestionResult]:
+        """Every question's result when the other functions, too, call this variant."""
+        notebook = self._notebook
+        with self.answering(variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
+            return score_checks(notebook.name, notebook.with_role("check"), [], self._session, judge)
+
+
+def questions_of(notebook: Notebook) -> list[str]:
+    """The functions that checks grade."""
+    return [cell.id for cell in notebook.with_role("check")]
+
+
+def reason_given(result: CheckResult) -> str:
+    return f"[{result.title}] {result.reason}" if result.reason else ""

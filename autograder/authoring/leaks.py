@@ -1,0 +1,95 @@
+"""Proving that a handout gives no answer away, whether in its recording, its visible checks or its cells."""
+
+import ast
+import copy
+from collections.abc import Iterator
+
+from ..checks.calls import Call, Caller, Reply
+from ..checks.examiner import Examiner
+from ..checks.proxy import Proxy
+from ..checks.replay import RecordedExaminer
+from ..checks.wire import encode
+from ..course.source import SHORTEST_TELLING_LINE
+from ..model.assignment import Assignment
+from ..model.code import statements
+
+# A solution with fewer names, constants and operations than this, such as `a * b`, turns up anywhere by chance.
+SMALLEST_TELLING_SOLUTION = 8
+
+
+def always(reply: Reply) -> Caller:
+    """A student whose function ignores its arguments."""
+    return lambda call: reply
+
+
+def copying_earns_points(question: str, self_check: RecordedExaminer, grading: Examiner) -> Iterator[str]:
+    """Try each way of answering from recorded.json. None may pass a check in grading, and none may break one."""
+    right = [(call, reply) for call, reply in self_check.right_replies() if call.function == question]
+    by_call = {encode(call): reply for call, reply in right}
+    mistaken = [reply for signature in self_check.key(question).signatures for reply in signature.replies.values()]
+    different = {encode(reply): reply for reply in [*by_call.values(), *mistaken]}
+
+    def look_up(call: Call) -> Reply:
+        return by_call.get(encode(call), Reply(None))
+
+    for copier in [look_up, *map(always, different.values())]:
+        for check in grading.checks(question):
+            result = grading.run(check, Proxy(copier), Proxy(grading.reference(check)))
+            if result.outcome == "passed":
+                yield (
+                    f"Hard-coding a visible example from recorded.json passes {check.name}. Draw that check's "
+                    "inputs from `rng`, in more than one case. Compare a fixed answer only in a hidden check."
+                )
+            elif result.outcome == "grader_error":
+                yield f"{check.name} breaks on a reply from recorded.json: {result.reason}"
+
+
+def solutions_on_show(assignment: Assignment, visible_checks: str) -> Iterator[str]:
+    """The solutions that a student could read in the visible checks or in a cell of the handout."""
+    cells = [cell for notebook in assignment.notebooks for cell in notebook.cells]
+    answers = [cell for cell in cells if cell.role == "answer"]
+
+    secret = {line.strip() for cell in answers for line in cell.solution.splitlines() if line not in cell.handout}
+    for line in sorted(secret & {line.strip() for line in visible_checks.splitlines()}):
+        if len(line) >= SHORTEST_TELLING_LINE:
+            yield f"A visible check holds a line of a solution: {line}"
+
+    shown = {
+        f"The cell {cell.id or number}": _every_expression(cell.handout)
+        for number, cell in enumerate(cells, start=1)
+        if cell.kind == "code"
+    }
+    for cell in answers:
+        given = _every_expression(cell.handout)
+        for function in statements(cell.solution) or []:
+            if not isinstance(function, ast.FunctionDef):
+                continue
+            steps = [step for step in _steps(function) if _form(step) not in given]
+            for place, expressions in shown.items():
+                if _size(steps) >= SMALLEST_TELLING_SOLUTION and all(_form(step) in expressions for step in steps):
+                    yield f"{place} holds the solution of {function.name}. Call the student's function there."
+
+
+def _steps(function: ast.FunctionDef) -> list[ast.expr]:
+    """What a function assigns and returns."""
+    statements_with_values = (node for node in ast.walk(function) if isinstance(node, ast.Assign | ast.Return))
+    return [node.value for node in statements_with_values if node.value]
+
+
+def _size(expressions: list[ast.expr]) -> int:
+    return sum(isinstance(node, ast.expr) for expression in expressions for node in ast.walk(expression))
+
+
+def _every_expression(code: str) -> set[str]:
+    nodes = (node for statement in statements(code) or [] for node in ast.walk(statement))
+    return {_form(node) for node in nodes if isinstance(node, ast.expr)}
+
+
+def _form(expression: ast.expr) -> str:
+    """An expression with its variables blanked out, so that renaming them hides nothing."""
+    blanked = copy.deepcopy(expression)
+    called = {id(node.func) for node in ast.walk(blanked) if isinstance(node, ast.Call)}
+    for node in ast.walk(blanked):
+        if isinstance(node, ast.Name) and id(node) not in called:
+            node.id = "_"
+    return ast.dump(blanked)
