@@ -46,10 +46,10 @@ def warm_shell(setup: str) -> Any:
     shell.display_pub.publish = shell.count_figure
     first_uses = "import numpy.linalg, numpy.random" if "numpy" in setup else "pass"
     if "matplotlib" in setup:
-        from autograder.sandbox.guest.warm import FIRST_USES
+        from autograder.sandbox.host.libraries import LEVELS
 
         shell.enable_matplotlib("inline")
-        first_uses = FIRST_USES
+        first_uses = LEVELS[0].first_uses + LEVELS[1].first_uses
     shell.run_cell(first_uses, store_history=True).raise_error()
     shell.figures = 0
     gc.freeze()

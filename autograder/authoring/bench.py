@@ -9,7 +9,8 @@ from ..checks.proxy import log_of
 from ..checks.replay import Log
 from ..checks.suite import Check, Suite
 from ..grading.grader import Grader
-from ..grading.questions import score_checks
+from ..grading.privacy.disclosure import Disclosure
+from ..grading.pytest_checks import CheckScorer
 from ..grading.reference import LiveExaminer, start_reference
 from ..model.assignment import Notebook, Variant
 from ..model.result import QuestionResult, Result
@@ -44,7 +45,7 @@ class Bench:
 
     @contextmanager
     def trial_student(self, notebook: Notebook) -> Iterator["TrialStudent"]:
-        with self._grader.session({}) as session:
+        with self._grader.session() as session:
             start_reference(session, self.assignment, notebook)
             session.run_cell(self.assignment.right_answers.cell, keep_output=False)
             yield TrialStudent(notebook, session)
@@ -90,7 +91,8 @@ class TrialStudent:
         """Every question's result when the other functions, too, call this variant."""
         notebook = self._notebook
         with self.answering(variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
-            return score_checks(notebook.name, notebook.with_role("check"), [], self._session, judge)
+            scorer = CheckScorer(self._session, judge, Disclosure([]))
+            return scorer.score(notebook.name, notebook.with_role("check"))
 
 
 def questions_of(notebook: Notebook) -> list[str]:

@@ -4,9 +4,9 @@ import ast
 import json
 from collections.abc import Mapping
 
-from ..model.assignment import Assignment, Cell, Notebook, Variants
+from ..model.assignment import Assignment, Cell, Variants
 from ..model.code import defined_names, needed_for
-from ..model.notebooks import Json, cell_json, notebook_json
+from ..model.notebooks import filled_in
 from ..model.submission import Submission
 
 
@@ -17,15 +17,6 @@ def submission(assignment: Assignment, solved: bool = True, instead: Mapping[str
         texts = [_text(cell, solved, instead) for cell in notebook.cells]
         files[f"{notebook.name}.ipynb"] = json.dumps(filled_in(notebook, texts), indent=1).encode()
     return Submission(files)
-
-
-def filled_in(notebook: Notebook, texts: list[str]) -> Json:
-    """The handout with these texts in its cells."""
-    cells = [
-        cell_json(cell.kind, text, {"nbgrader": cell.nbgrader} if cell.nbgrader else {}, uid=cell.uid)
-        for cell, text in zip(notebook.cells, texts, strict=True)
-    ]
-    return notebook_json(cells, {"kernelspec": notebook.kernelspec})
 
 
 def as_answer(file: Variants, variant: str, question: str) -> str:

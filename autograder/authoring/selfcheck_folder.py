@@ -10,7 +10,8 @@ from ..checks.libraries import ALWAYS_INSTALLED
 from ..checks.recognise import Key
 from ..checks.replay import PUBLIC_SEED, Log, record
 from ..checks.wire import encode
-from ..course.settings import CONFIG_FILE, Course
+from ..course.config import CONFIG_FILE
+from ..course.settings import Course
 from ..model.assignment import Assignment
 from ..model.code import imported_modules, needed_for
 from ..model.errors import LensesError

@@ -1,33 +1,27 @@
 """A course's folders and settings, read from nbgrader_config.py."""
 
-import contextlib
 import secrets
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock
-from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 from traitlets import TraitError
 from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
 
 from ..model.assignment import Assignment
 from ..model.errors import LensesError
-from ..model.limits import Limits
 from .bundled import bundled_course
+from .config import CONFIG_FILE, Section, read_config, read_limits, read_section
 from .database import database_file, default_address, holds_results
 from .load import load_assignment
 from .writing import write_atomically
 
-CONFIG_FILE = "nbgrader_config.py"
 # Where `lenses book` puts the book, from the course's folder.
 BUILT_BOOK = "_build/html/"
 # Where that is from a handout's folder. Links use it until the course says where the book is published.
 LOCAL_BOOK = f"../../{BUILT_BOOK}"
-
-Section = TypeVar("Section")
 
 
 @dataclass(frozen=True)
@@ -40,6 +34,8 @@ class Lenses:
 
 
 class Course:
+    """Knows where everything of a course is."""
+
     def __init__(self, config: Config) -> None:
         self.config = config
         self.directory: Any = CourseDirectory(config=config)
@@ -49,44 +45,18 @@ class Course:
             self.directory.db_url = default_address(Path(self.directory.root))
         self.gradebook_address: str = self.directory.db_url
         self.settings = self.section(Lenses)
-        self.limits = self._limits()
+        self.limits = read_limits(config)
 
     @classmethod
     def open(cls, root: Path) -> "Course":
-        """Read the same configuration files as nbgrader does, the course's own last."""
-        root = root.absolute()
-        config = Config({"CourseDirectory": {"root": str(root)}})
-        for path in [Path(folder, CONFIG_FILE) for folder in [*jupyter_config_path()[::-1], str(root)]]:
-            if path.is_file():
-                try:
-                    with contextlib.chdir(root):  # as under nbgrader, which is run in the course's folder
-                        config.merge(PyFileConfigLoader(str(path)).load_config())
-                except Exception as error:
-                    raise LensesError(f"{path} could not be read: {type(error).__name__}: {error}") from error
+        """The course in this folder."""
         try:
-            return cls(config)
+            return cls(read_config(root.absolute()))
         except TraitError as error:
             raise LensesError(f"{CONFIG_FILE}: {error}") from error
 
     def section(self, kind: type[Section]) -> Section:
-        """The settings under `c.<name of the dataclass>`. A misspelt one is an error, as it could change grades."""
-        given: dict[str, Any] = dict(self.config[kind.__name__])
-        known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-        for name in given.keys() - known:
-            raise LensesError(f"{CONFIG_FILE}: c.{kind.__name__}.{name} is not a setting. Known: {', '.join(known)}.")
-        return kind(**given)
-
-    def _limits(self) -> Limits:
-        limits = self.section(Limits)
-        for name, value in vars(limits).items():
-            if not isinstance(value, int | float) or not 0 < value < 1e9:
-                raise LensesError(f"{CONFIG_FILE}: c.Limits.{name} must be a positive number, not {value!r}.")
-        # An existing nbgrader course may already allow its cells more time.
-        timeout = self.config.Execute.get("timeout") or self.config.ExecutePreprocessor.get("timeout")
-        if timeout and "cell_seconds" not in self.config.Limits:
-            seconds = timeout if timeout > 0 else limits.submission_seconds
-            return replace(limits, cell_seconds=seconds, submission_seconds=max(limits.submission_seconds, 3 * seconds))
-        return limits
+        return read_section(self.config, kind)
 
     def _folder(self, step: str, student: str, name: str) -> Path:
         return Path(self.directory.format_path(step, student, name))

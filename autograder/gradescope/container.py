@@ -48,7 +48,7 @@ def close_off(contents: Bundle) -> Setup:
 def try_solution(contents: Bundle) -> None:
     """Fail the build, which the instructor sees, if right answers would lose points here."""
     setup = close_off(contents)
-    with grader_for(setup).session({}) as session:
+    with grader_for(setup).session() as session:
         if error := session.run_cell(OPEN_LIBRARIES).error:
             raise LensesError(f"Student code cannot read Python's own files: {error}")
     result = grade_submission(setup, "solution", contents.solution)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..course.settings import CONFIG_FILE
+from ..course.config import CONFIG_FILE
 from ..model.errors import LensesError
 from ..model.limits import Limits
 

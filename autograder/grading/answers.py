@@ -14,20 +14,29 @@ WORDS_IN_A_SENTENCE = 6
 
 def digest_answers(notebook: str, cells: Sequence[Cell], documents: Mapping[str, bytes]) -> dict[str, str]:
     """A written answer is blank only if nothing else that was handed in could be it."""
-    work = [cell for cell in cells if cell.role in ("answer", "given", "own")]
-    digests = {}
-    for position, cell in enumerate(cells):
-        if cell.role == "written":
-            texts = [item.text for item in _written_answer(cells, position)]
-            texts = texts or [digest(content) for content in documents.values()]
-        else:
-            texts = [cell.id, *(item.text for item in work if item.kind == "code" or cell.role == "task")]
-        if cell.points is not None:
-            digests[f"{notebook}/{cell.id}"] = digest(repr(words(" ".join(texts))).encode()) if texts else ""
-    return digests
+    return {
+        f"{notebook}/{cell.id}": _digest_texts(_texts_behind(cells, position, documents))
+        for position, cell in enumerate(cells)
+        if cell.points is not None
+    }
 
 
-def digest(content: bytes) -> str:
+def _texts_behind(cells: Sequence[Cell], position: int, documents: Mapping[str, bytes]) -> list[str]:
+    """What a marker would read. For a test that is all the student's code, and for a task their prose too."""
+    cell = cells[position]
+    if cell.role == "written":
+        answer = [item.text for item in _written_answer(cells, position)]
+        return answer or [_short_digest(content) for content in documents.values()]
+    work = [item for item in cells if item.role in ("answer", "given", "own")]
+    return [cell.id, *(item.text for item in work if item.kind == "code" or cell.role == "task")]
+
+
+def _digest_texts(texts: list[str]) -> str:
+    return _short_digest(repr(words(" ".join(texts))).encode()) if texts else ""
+
+
+def _short_digest(content: bytes) -> str:
+    """Stored results hold these, and a mark counts as stale when one differs, so the formula must not change."""
     return hashlib.sha256(content).hexdigest()[:16]
 
 

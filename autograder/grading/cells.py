@@ -1,79 +1,55 @@
-"""Running a notebook's cells, and saying what happened to them."""
+"""Running a notebook's cells."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..checks.calls import Error
 from ..model.assignment import Cell
-from ..model.result import Note, QuestionResult, ShownCell
-from ..sandbox.host.session import CellRun, Session
-
-IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
-LACKS_A_NAME = re.compile("NameError|ImportError|ModuleNotFoundError|is not defined")
-GONE = re.compile("is not defined|is no longer a function")
+from ..sandbox.host.session import Session
+from ..sandbox.messages import CellRequest, CellRun
+from .trusted_names import trusted_names
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RanCell:
+    """A cell with all that came of it, which may include things that a student must not see."""
+
     cell: Cell
     run: CellRun = CellRun()
-    number: int = 0  # counts the code cells, as the feedback shows them
+    number: int = 0  # counts the cells that ran, as the feedback shows them
+
+    @property
+    def name(self) -> str:
+        return f"cell [{self.number}] ({self.cell.id})" if self.cell.id else f"cell [{self.number}]"
+
+    def describe(self, error: Error) -> str:
+        """A sentence about an error of this cell."""
+        sentence = error.message.replace("This cell", self.name) if error.stopped else f"{self.name} raised {error}."
+        return sentence[0].upper() + sentence[1:]
 
 
-def run_cells(session: Session, cells: tuple[Cell, ...], keep_output: bool = True) -> list[RanCell]:
+def run_cells(session: Session, cells: Sequence[Cell], keep_output: bool = True, strict: bool = False) -> list[RanCell]:
+    """With `strict`, each cell runs just as in Jupyter: up to its first error, and for the whole time limit."""
     # Each assert cell is a question, so where there are any, nothing is cut short for an earlier cell's time-out.
-    patient = any(cell.role == "asserts" for cell in cells)
-    checked = [cell.id for cell in cells if cell.role == "check"]
+    has_asserts = any(cell.role == "asserts" for cell in cells)
+    trusted = trusted_names(cells) if has_asserts else ()
+    checked_functions = [cell.id for cell in cells if cell.role == "check"]
     ran, number = [], 0
     for cell in cells:
-        if cell.kind != "code" or cell.role == "check" or cell.skipped:
+        if not cell.runs:
             ran.append(RanCell(cell))
-        else:
-            number += 1
-            showing = checked if cell.role == "locked" and keep_output else []
-            run = session.run_cell(cell.text, cell.role != "asserts", keep_output, patient, showing)
-            ran.append(RanCell(cell, run, number))
+            continue
+        number += 1
+        is_test = cell.role == "asserts"
+        request = CellRequest(
+            cell.text,
+            keep_output=keep_output and not cell.hides_code,
+            forgiving=not (strict or is_test),
+            by_student=cell.by_student,
+            is_test=is_test,
+            trusted_names=trusted if is_test else (),
+        )
+        is_demonstration = cell.role == "locked" and keep_output
+        run = session.run(request, patient=strict or has_asserts, showing=checked_functions if is_demonstration else ())
+        ran.append(RanCell(cell, run, number))
     return ran
-
-
-def as_shown(item: RanCell) -> ShownCell:
-    cell, error = item.cell, str(item.run.error or "")
-    if cell.role == "asserts":
-        outputs = () if cell.has_secrets else item.run.outputs
-        return ShownCell(cell.role, cell.kind, cell.handout, cell.id, False, item.number, outputs, for_marker=error)
-    return ShownCell(
-        cell.role, cell.kind, cell.text, cell.id, cell.text != cell.handout, item.number, item.run.outputs, error
-    )
-
-
-def name_cell(item: RanCell) -> str:
-    return f"cell [{item.number}]" + (f" ({item.cell.id})" if item.cell.id else "")
-
-
-def describe_trouble(item: RanCell) -> str:
-    error, name = item.run.error, name_cell(item)
-    assert error
-    sentence = error.message.replace("This cell", name) if error.stopped else f"{name} raised {error}."
-    return sentence[0].upper() + sentence[1:]
-
-
-def remarks_on(ran: list[RanCell], scored: list[QuestionResult], reordered: bool, out_of_time: bool) -> Iterator[Note]:
-    stopped = [item for item in ran if item.run.error and item.run.error.stopped]
-    yield from (Note(describe_trouble(item)) for item in stopped[:5])
-    if any(output.kind == "cut" for item in ran for output in item.run.outputs):
-        yield Note("Very long output was cut short.")
-    if reordered:
-        lost_points = any(question.outcome != "passed" for question in scored)
-        yield Note("The cells were not in the handout's order.", attention=lost_points)
-    missing = [item for item in ran if item.run.error and item.run.error.builtin in IMPORT_ERRORS]
-    if missing and any(LACKS_A_NAME.search(question.message) for question in scored):
-        yield Note(f"A failed import may have cost points. {describe_trouble(missing[0])}", attention=True)
-    elif gone := [
-        question.id for question in scored if question.outcome == "unanswered" and GONE.search(question.message)
-    ]:
-        yield Note(f"These functions were gone by the notebook's end, or had been renamed: {', '.join(gone)}.", True)
-    if out_of_time:
-        yield Note("The notebook used up all its time, so not everything was run.", attention=True)
-    for question in scored:
-        if question.outcome == "grader_error":
-            yield Note(f"{question.id} has no score. {question.message}", attention=True)

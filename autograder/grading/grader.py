@@ -1,165 +1,152 @@
-"""One submission, from its files to its result: choose, rebuild, run, check."""
+"""One submission, from its files to its result."""
 
-import re
-import tempfile
-from collections.abc import Mapping
-from contextlib import ExitStack
-from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from ..checks.calls import Error
-from ..checks.suite import BrokenChecksError, Suite
 from ..model.assignment import Assignment, Cell, Notebook
-from ..model.errors import UngradableError
-from ..model.result import Note, QuestionResult, Result
-from ..model.submission import Submission
-from ..sandbox.host.session import Session
-from ..sandbox.host.template import Template
-from .answers import digest, digest_answers, is_blank
-from .asserts import score_asserts
-from .cells import RanCell, as_shown, remarks_on, run_cells
-from .questions import score_checks
-from .reference import LiveExaminer, start_reference
-from .repair.choose import Candidate, choose_notebooks
-from .repair.rebuild import rebuild
-from .setup import Setup
-
-DOCUMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".pdf", ".doc", ".docx", ".odt", ".md", ".tex")
-COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))(?=\.py$)")
-# The graded checks replace the self-check, so in grading it does nothing.
-SILENT_SELFCHECK = b"check = summary = lambda *args: None\nanswered = lambda *args: True\n"
+from ..model.digests import digest_of
+from ..model.result import Note, QuestionResult, Result, ShownCell
+from ..model.submission import Contents, Submission
+from .answers import digest_answers, is_blank
+from .attempt import Attempt, attempt
+from .cells import RanCell, run_cells
+from .flags import may_pass_another_day
+from .repair.choose import MOST_LISTED, Candidate, contenders, is_own_document, notes_on_choice, take_inventory
+from .runner import Files, Runner
 
 
-class Grader:
-    """Keeps what one student after another can share: the collected checks and the running reference."""
+@dataclass
+class _Part:
+    """What one of the assignment's notebooks adds to the result."""
 
-    def __init__(self, setup: Setup, template: Template) -> None:
-        self.setup, self.assignment, self.template = setup, setup.assignment, template
-        self._examiners: dict[str, LiveExaminer] = {}
-        self._errors: dict[str, dict[str, Error | None]] = {}
-        self._open = ExitStack()
+    cells: list[Cell]
+    shown: tuple[ShownCell, ...]
+    questions: list[QuestionResult]
+    notes: list[Note]
+    chosen: Candidate | None = None
+    retry: bool = False
+
+
+@dataclass
+class _Inheritance:
+    """The files that a submission's notebooks have written so far, which the next one finds, as it would in Jupyter."""
+
+    graded: dict[str, bytes] = field(default_factory=dict)
+    public: dict[str, bytes] = field(default_factory=dict)  # from runs that had no hidden test
+
+
+class Grader(Runner):
+    """Grades one student after another against the same setup."""
 
     def grade(self, student: str, submission: Submission) -> Result:
-        try:
-            choice = choose_notebooks(self.assignment, submission.files, submission.refused)
-        except UngradableError as error:
-            return ungraded(student, self.assignment, str(error))
-        beside = files_beside(next(iter(choice.found.values())).path, submission.files)
-        documents = {
-            name: content
-            for name, content in beside.items()
-            if name.lower().endswith(DOCUMENTS) and content != self.assignment.files.get(name)
-        }
-        questions: list[QuestionResult] = []
-        notes, answers, notebooks = list(choice.notes), dict[str, str](), {}
-        for notebook in self.assignment.notebooks:
-            if found := choice.found.get(notebook.name):
-                ran, scored, remarks = self._grade_notebook(notebook, found, submission.files)
-                prefix = f"{notebook.name}.ipynb: " * (len(self.assignment.notebooks) > 1)
-                notes += [replace(note, text=prefix + note.text) for note in remarks]
-            else:
-                ran, scored = [RanCell(cell) for cell in notebook.cells], _absent(notebook, choice.unreadable)
-            questions += scored
-            answers |= digest_answers(notebook.name, [item.cell for item in ran], documents)
-            notebooks[notebook.name] = ran
-        written = (item.cell for ran in notebooks.values() for item in ran if item.cell.role == "written")
-        if documents and any(map(is_blank, written)):
-            notes.append(Note(f"Written answers that are blank may be in: {', '.join(list(documents)[:5])}.", True))
-        work = digest(
-            repr(([found.cells for found in choice.found.values()], [*map(digest, documents.values())])).encode()
-        )
-        shown = {name: tuple(map(as_shown, ran)) for name, ran in notebooks.items()}
-        return Result(
-            student,
-            self.assignment.max_score,
-            tuple(questions),
-            tuple(notes),
-            answers=answers,
-            work=work,
-            notebooks=shown,
-            documents=documents,
-        )
-
-    def _grade_notebook(
-        self, notebook: Notebook, found: Candidate, files: Mapping[str, bytes]
-    ) -> tuple[list[RanCell], list[QuestionResult], list[Note]]:
-        rebuilt = rebuild(notebook, found.cells)
-        with self.session(files_beside(found.path, files)) as session:
-            ran = run_cells(session, rebuilt.cells)
-            scored = list(score_asserts(notebook.name, ran, lambda: self._reference_errors(notebook)))
-            if asked := notebook.with_role("check"):
-                scored += self._score_checks(notebook, asked, ran, session)
-        order = [cell.id for cell in notebook.cells]
-        scored.sort(key=lambda question: order.index(question.id))
-        return ran, scored, [*rebuilt.notes, *remarks_on(ran, scored, rebuilt.reordered, session.seconds_left <= 0)]
-
-    def _reference_errors(self, notebook: Notebook) -> dict[str, Error | None]:
-        if notebook.name not in self._errors:
-            with self.session({}) as session:
-                ran = run_cells(session, notebook.solved(), keep_output=False)
-            self._errors[notebook.name] = {item.cell.id: item.run.error for item in ran if item.cell.role == "asserts"}
-        return self._errors[notebook.name]
-
-    def _score_checks(
-        self, notebook: Notebook, asked: list[Cell], ran: list[RanCell], session: Session
-    ) -> list[QuestionResult]:
-        try:
-            return score_checks(notebook.name, asked, ran, session, self.examiner(notebook))
-        except BrokenChecksError:
-            message = "The checks could not be loaded; `lenses release` says why."
-            return [
-                QuestionResult(cell.id, notebook.name, None, cell.points or 0.0, "grader_error", message)
-                for cell in asked
-            ]
-
-    def session(self, students_files: Mapping[str, bytes]) -> Session:
-        # An LMS or a browser renames a second helper.py to helper-1.py or helper (1).py.
-        students_files = {
-            **{COPY_NUMBER.sub("", name): data for name, data in students_files.items()},
-            **students_files,
-        }
-        editable = {name: students_files[name] for name in self.assignment.editable_files if name in students_files}
-        files = {**students_files, **self.assignment.files, **editable}
-        if self.assignment.checks:
-            files = {name: content for name, content in files.items() if not name.startswith("selfcheck/")}
-            files["selfcheck.py"] = SILENT_SELFCHECK
-        return Session(self.template, self.setup.conditions, files)
-
-    @cached_property
-    def suite(self) -> Suite:
-        # Python imports a name once, so each version of the checks needs a name of its own.
-        folder = Path(tempfile.mkdtemp(dir=self.template.home))
-        path = folder / f"checks_{folder.name}.py"
-        path.write_text(self.assignment.checks, encoding="utf-8")
-        return Suite(path)
-
-    def examiner(self, notebook: Notebook) -> LiveExaminer:
-        if notebook.name not in self._examiners:
-            suite, session = self.suite, self._open.enter_context(self.session({}))
-            start_reference(session, self.assignment, notebook)
-            self._examiners[notebook.name] = LiveExaminer(suite, self.setup.seed, session, self.assignment)
-        return self._examiners[notebook.name]
-
-    def close(self) -> None:
-        self._open.close()
+        return _grade(self, student, submission)
 
 
-def files_beside(notebook: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The student's files as the notebook sees them, from its own folder."""
-    folder = notebook.rpartition("/")[0] + "/"
-    return {name.removeprefix(folder): data for name, data in files.items() if folder == "/" or name.startswith(folder)}
+def _grade(runner: Runner, student: str, submission: Submission) -> Result:
+    assignment = runner.assignment
+    inventory = take_inventory(assignment, submission)
+    if not inventory.candidates:
+        return ungraded(student, assignment, inventory.why_nothing, inventory.contents)
+    parts: dict[str, _Part] = {}
+    inheritance = _Inheritance()
+    for notebook in assignment.notebooks:
+        if candidates := inventory.candidates.get(notebook.name):
+            parts[notebook.name] = _grade_notebook(runner, notebook, candidates, submission, inheritance)
+        else:
+            parts[notebook.name] = _absent(notebook, may_be_unreadable=bool(inventory.unreadable))
+    chosen = [part.chosen for part in parts.values() if part.chosen]
+    beside = _files_beside(chosen[0].path, submission.files)
+    documents = {name: content for name, content in beside.items() if is_own_document(assignment, name, content)}
+    notes = [Note(text, attention=True) for text in inventory.unreadable[: 2 * MOST_LISTED]]
+    notes += [note for part in parts.values() for note in part.notes]
+    written = [cell for part in parts.values() for cell in part.cells if cell.role == "written"]
+    if documents and any(map(is_blank, written)):
+        names = ", ".join(list(documents)[:MOST_LISTED])
+        notes.append(Note(f"Written answers that are blank may be in: {names}.", attention=True))
+    answers: dict[str, str] = {}
+    for name, part in parts.items():
+        answers |= digest_answers(name, part.cells, documents)
+    return Result(
+        student,
+        assignment.max_score,
+        questions=tuple(question for part in parts.values() for question in part.questions),
+        notes=tuple(notes),
+        contents=inventory.contents,
+        answers=answers,
+        work=digest_of([[(cell.kind, cell.text) for cell in file.cells] for file in chosen], list(documents.values())),
+        retry=any(part.retry for part in parts.values()),
+        notebooks={name: part.shown for name, part in parts.items()},
+        documents=documents,
+    )
 
 
-def ungraded(student: str, assignment: Assignment, cause: str) -> Result:
+def ungraded(student: str, assignment: Assignment, cause: str, contents: Contents = "unreadable") -> Result:
     note = Note(f"Nothing could be graded. {cause}", attention=True)
-    return Result(student, assignment.max_score, notes=(note,), contents="unreadable")
+    return Result(student, assignment.max_score, notes=(note,), contents=contents)
 
 
-def _absent(notebook: Notebook, unreadable: bool) -> list[QuestionResult]:
+def _grade_notebook(
+    runner: Runner, notebook: Notebook, candidates: list[Candidate], submission: Submission, inheritance: _Inheritance
+) -> _Part:
+    best: Attempt | None = None
+    for candidate in contenders(notebook, candidates):
+        files = Files(
+            _files_beside(candidate.path, submission.files),
+            inheritance.graded,
+            inheritance.graded != inheritance.public,
+        )
+        tried = attempt(runner, notebook, candidate, files)
+        if best is None or tried.points > best.points:
+            best = tried
+    assert best
+    notes = best.notes
+    if len(runner.assignment.notebooks) > 1:
+        notes = [replace(note, text=f"{notebook.name}.ipynb: {note.text}") for note in notes]
+    return _Part(
+        cells=[item.cell for item in best.run.cells],
+        shown=_shown_cells(runner, best, submission, inheritance),
+        questions=best.questions,
+        notes=notes_on_choice(notebook, best.candidate, candidates) + notes,
+        chosen=best.candidate,
+        retry=may_pass_another_day(best.run, best.questions),
+    )
+
+
+def _shown_cells(
+    runner: Runner, best: Attempt, submission: Submission, inheritance: _Inheritance
+) -> tuple[ShownCell, ...]:
+    """Also brings `inheritance` up to date."""
+    disclosure = best.run.disclosure
+    files = Files(_files_beside(best.candidate.path, submission.files), dict(inheritance.public))
+
+    def rerun(cells: Sequence[Cell]) -> list[RanCell]:
+        with runner.session(cells, files) as session:
+            ran = run_cells(session, cells)
+            inheritance.public |= session.files_written()
+        return ran
+
+    inheritance.graded |= best.run.written
+    if not disclosure.through_files:
+        inheritance.public |= best.run.written
+    return disclosure.shown_cells(rerun)
+
+
+def _files_beside(notebook: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The student's files as the notebook sees them, from its own folder."""
+    folder, slash, _ = notebook.rpartition("/")
+    prefix = folder + slash
+    return {name.removeprefix(prefix): content for name, content in files.items() if name.startswith(prefix)}
+
+
+def _absent(notebook: Notebook, may_be_unreadable: bool) -> _Part:
     """A notebook that is missing scores 0. One that may merely be unreadable has no score."""
-    message = f"{notebook.name}.ipynb was not handed in" + (", or could not be read." if unreadable else ".")
-    return [
-        QuestionResult(cell.id, notebook.name, None if unreadable else 0.0, cell.points or 0.0, "unanswered", message)
+    missing = f"{notebook.name}.ipynb was not handed in"
+    message = f"{missing}, or could not be read." if may_be_unreadable else f"{missing}."
+    score = None if may_be_unreadable else 0.0
+    questions = [
+        QuestionResult(cell.id, notebook.name, score, cell.points or 0.0, "unanswered", message)
         for cell in notebook.with_role("asserts", "check")
     ]
+    carries_points = any(cell.points for cell in notebook.cells)
+    shown = tuple(ShownCell(cell.role, cell.kind, cell.handout, cell.id) for cell in notebook.cells)
+    return _Part(list(notebook.cells), shown, questions, [Note(f"{missing}.", True)] if carries_points else [])

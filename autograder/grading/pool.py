@@ -1,35 +1,53 @@
 """Where submissions are graded: in processes on this machine, or on a Dask cluster. Both are executors."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..model.errors import LensesError
 
+CONNECT_SECONDS, FIRST_WORKER_SECONDS = 10, 60
 
-class Pool(NamedTuple):
+
+@dataclass
+class Pool:
     executor: Executor
     workers: Callable[[], int]  # a cluster may grow
+    death: type[Exception] = BrokenExecutor  # what a job raises whose worker died
+    new_executor: Callable[[], Executor] | None = None  # for an executor that a death leaves unusable
+
+    def recover(self) -> None:
+        """Make the pool usable again after a worker has died."""
+        if self.new_executor:
+            self.executor.shutdown(cancel_futures=True)
+            self.executor = self.new_executor()
 
 
 @contextmanager
 def local_pool(workers: int | None) -> Iterator[Pool]:
-    count = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    executor = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_start_worker)
+    """One process for each core, unless `workers` says otherwise."""
+    count = workers or _cores()
+
+    def new_executor() -> Executor:
+        return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_start_worker)
+
+    pool = Pool(new_executor(), lambda: count, new_executor=new_executor)
     # One worker warms up while the coordinator imports nbgrader. The others start only if there is work for them.
-    executor.submit(int)
+    pool.executor.submit(int)
     try:
-        yield Pool(executor, lambda: count)
-    except BrokenProcessPool as error:
-        raise LensesError("A worker process was killed. Results so far are saved: run the command again.") from error
+        yield pool
     finally:
-        executor.shutdown(cancel_futures=True)
+        pool.executor.shutdown(cancel_futures=True)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start_worker() -> None:
@@ -39,9 +57,12 @@ def _start_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=leave_with_coordinator, daemon=True).start()
-    from .worker import template
+    gc.disable()  # importing makes many objects and no garbage
+    from .worker import templates
 
-    template()
+    templates()
+    gc.freeze()
+    gc.enable()
 
 
 @contextmanager
@@ -51,12 +72,9 @@ def dask_pool(address: str) -> Iterator[Pool]:
     except ImportError as error:
         raise LensesError("--scheduler needs Dask. Install this package with its `dask` extra.") from error
     try:
-        client = Client(address, timeout=10)
-        client.wait_for_workers(1, timeout=60)
+        client = Client(address, timeout=CONNECT_SECONDS)
+        client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except (OSError, ValueError) as error:
         raise LensesError(f"No Dask scheduler with a worker answers at {address}: {error}") from error
     with client:
-        try:
-            yield Pool(client.get_executor(pure=False), lambda: sum(client.nthreads().values()))
-        except KilledWorker as error:
-            raise LensesError("Dask workers keep dying. Results so far are saved: run the command again.") from error
+        yield Pool(client.get_executor(pure=False), lambda: sum(client.nthreads().values()), KilledWorker)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from ..course.settings import CONFIG_FILE
+from ..course.config import CONFIG_FILE
 from ..model.errors import LensesError
 
 LARGEST = {"percent_per_day": 100, "grace_minutes": 10**6}

@@ -20,16 +20,42 @@ Role = Literal[
 
 @dataclass(frozen=True)
 class Cell:
+    """A cell of the handout or, with other `text`, of a student's notebook."""
+
     role: Role
     kind: str  # "code" or "markdown"
-    text: str  # as it is run and shown: hidden tests are in it, solutions are not
+    text: str  # as it is run: hidden tests are in it, solutions are not
     id: str = ""  # nbgrader's grade_id
-    uid: str = field(default="", repr=False)  # the notebook's own cell id; out of the digest, as nbformat may invent it
+    uid: str = ""  # the notebook's own cell id
     handout: str = ""  # the text that students were given
     solution: str = ""  # the text in the source notebook
     points: float | None = None
-    nbgrader: dict[str, Any] = field(default_factory=dict)
-    skipped: bool = False  # the source notebook asks that grading does not run it
+    nbgrader: dict[str, Any] = field(default_factory=dict)  # its metadata
+    skipped: bool = False  # it has the tag that asks for it not to be run
+
+    @property
+    def runs(self) -> bool:
+        """Whether grading runs it. A check's cell only calls the self-check."""
+        return self.kind == "code" and self.role != "check" and not self.skipped
+
+    @property
+    def editable(self) -> bool:
+        """Whether it is graded with the student's text, and not the source's."""
+        return self.role in ("given", "answer", "written", "own")
+
+    @property
+    def hides_code(self) -> bool:
+        """Whether it is run with hidden lines that the handout lacks."""
+        return self.runs and not self.editable and self.has_secrets and self.text == self.solution
+
+    @property
+    def public_text(self) -> str:
+        """Its text without any hidden lines."""
+        return self.handout if self.hides_code else self.text
+
+    @property
+    def by_student(self) -> bool:
+        return self.public_text != self.handout
 
     @property
     def has_secrets(self) -> bool:
@@ -43,9 +69,12 @@ class Cell:
 
 @dataclass(frozen=True)
 class Notebook:
+    """One source notebook."""
+
     name: str
     cells: tuple[Cell, ...]
     kernelspec: dict[str, Any]
+    skip_tag: str = "skip-execution"
 
     def with_role(self, *roles: Role) -> list[Cell]:
         return [cell for cell in self.cells if cell.role in roles]
@@ -93,6 +122,8 @@ class Variants:
 
 @dataclass(frozen=True)
 class Assignment:
+    """One folder of the course's sources."""
+
     name: str
     notebooks: tuple[Notebook, ...]
     files: dict[str, bytes]  # the supporting files, by relative path
@@ -101,7 +132,7 @@ class Assignment:
     mistakes: Variants
     right_answers: Variants
     imports: tuple[str, ...]  # the modules that the handout imports
-    digest: str
+    digest: str  # changes when anything that can affect a result does
 
     @property
     def max_score(self) -> float:

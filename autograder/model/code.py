@@ -3,16 +3,29 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
-MAGIC_LINE = re.compile(r"^(\s*)[%!].*$", re.MULTILINE)
+# `%magic`, `!command` and `name = !command` are IPython's, not Python's.
+MAGIC_LINE = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
+ASSIGNED_MAGIC = re.compile(r"^([ \t]*\w+[ \t]*=[ \t]*)[%!].*$", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:async\s+def|def|class)\s+(\w+)|^(\w+)\s*=\s*lambda\b", re.MULTILINE)
 LINK_TO_PAGE = re.compile(r"\]\([^()\s]{0,300}\.html[^()\s]{0,300}\)")
-LONGEST_CODE = 200_000
+# The name of a function that decides whether two values agree, or of a built-in one that tests lean on to do so.
+COMPARING = re.compile(
+    r"assert|close|equal|approx|compare|^fail|^eq_$|^(abs|absolute|fabs|all|any|isinstance|len|round|max|min)$",
+    re.IGNORECASE,
+)
+LONGEST_CODE = 200_000  # characters; a longer cell still runs, but is not looked into
+CELLS_REMEMBERED = 512  # most cells are the same for the whole class
 
 
 def statements(text: str) -> list[ast.stmt] | None:
     """The top-level statements, with IPython's magics blanked out. None if the text is not Python."""
-    for attempt in (text, MAGIC_LINE.sub(r"\1pass", text)) if len(text) <= LONGEST_CODE else ():
+    if len(text) > LONGEST_CODE:
+        return None
+    without_magics = ASSIGNED_MAGIC.sub(r"\1None", MAGIC_LINE.sub(r"\1pass", text))
+    for attempt in (text, without_magics):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(attempt).body
@@ -21,9 +34,22 @@ def statements(text: str) -> list[ast.stmt] | None:
     return None
 
 
-def defined_names(text: str) -> set[str]:
-    """The functions and classes that a cell defines. It works on code with a syntax error too."""
-    return {function or assigned for function, assigned in DEFINITION.findall(text)}
+def has_magic(text: str) -> bool:
+    return bool(MAGIC_LINE.search(text) or ASSIGNED_MAGIC.search(text))
+
+
+def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """These nodes and all that they hold."""
+    for node in nodes:
+        yield from ast.walk(node)
+
+
+def as_code(node: ast.AST) -> str:
+    """A statement in standard spelling, so that two can be compared whatever their spacing and comments."""
+    try:
+        return ast.unparse(node)
+    except (RecursionError, ValueError):
+        return "pass"
 
 
 def imported_modules(text: str) -> set[str]:
@@ -42,62 +68,80 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(LINK_TO_PAGE.sub("]", text).split())
 
 
+def defined_names(text: str) -> set[str]:
+    """The functions and classes that a cell defines. It works on code with a syntax error too."""
+    return {function or assigned for function, assigned in DEFINITION.findall(text)}
+
+
+def bound_names(node: ast.stmt) -> set[str]:
+    """The names to which a top-level statement gives a value."""
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {node.name}
+    names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)} | imported_names(node)
+
+
+def imported_names(node: ast.stmt) -> set[str]:
+    aliases = [part for part in ast.walk(node) if isinstance(part, ast.alias)]
+    return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+
+
+def free_names(node: ast.stmt) -> frozenset[str]:
+    """The notebook's names that a top-level statement uses, as opposed to its own local ones."""
+    parts = list(ast.walk(node))
+    read = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
+    declared = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
+    if isinstance(node, ast.AugAssign):
+        return frozenset(read | bound_names(node))
+    return frozenset((read - set(_local_names(node))) | declared)
+
+
+def _local_names(node: ast.stmt) -> Iterator[str]:
+    """The names that a statement binds before it reads them: a function's own, and the variables of loops."""
+    for part in ast.walk(node):
+        if isinstance(part, ast.arg):
+            yield part.arg
+        elif isinstance(part, ast.For | ast.comprehension):
+            yield from (name.id for name in ast.walk(part.target) if isinstance(name, ast.Name))
+        elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store) and isinstance(node, ast.FunctionDef):
+            yield part.id
+
+
+@lru_cache(CELLS_REMEMBERED)
+def names_bound_in(text: str) -> frozenset[str]:
+    """The variables, functions and imports that a cell leaves behind."""
+    return frozenset(name for node in statements(text) or [] for name in bound_names(node))
+
+
+@lru_cache(CELLS_REMEMBERED)
+def names_read_in(text: str) -> frozenset[str]:
+    return frozenset(name for node in statements(text) or [] for name in free_names(node))
+
+
 def is_untouched(text: str, handout: str, kind: str) -> bool:
     """Whether an answer cell is empty or as it was handed out, apart from spacing, comments and docstrings."""
     if words(text) in ((), words(handout)):
         return True
     if kind != "code" or "NotImplementedError" not in text:
         return False
-    ours, theirs = (_shapes(_without_docstrings(statements(code) or [])) for code in (handout, text))
-    return bool(ours) and ours == theirs
+    stub = _code_without_docstrings(handout)
+    return bool(stub) and stub == _code_without_docstrings(text)
 
 
-def _without_docstrings(nodes: list[ast.stmt]) -> list[ast.stmt]:
+@lru_cache(CELLS_REMEMBERED)
+def _code_without_docstrings(text: str) -> tuple[str, ...]:
+    nodes = statements(text) or []
     for node in nodes:
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             del node.body[0]
-    return nodes
-
-
-def additions(text: str, original: str, in_test: bool) -> str:
-    """The statements that a student added to a locked cell, less those that would overrule the original's."""
-    ours, theirs = statements(original) or [], statements(text) or []
-    known, shapes, taken = set(_shapes(ours)), _shapes(theirs), set().union(*map(_bound_names, ours))
-    # Beside a missing statement, one such as `np.random.seed(2)` may be its altered or outdated self.
-    only_added = known <= set(shapes) and not in_test
-
-    def counts(node: ast.stmt) -> bool:
-        if (_bound_names(node) - _imported_names(node)) & taken:
-            return False
-        return bool(_bound_names(node)) or (only_added and not isinstance(node, ast.Pass))
-
-    return "\n".join(shape for node, shape in zip(theirs, shapes, strict=True) if shape not in known and counts(node))
+    return tuple(map(as_code, nodes))
 
 
 def needed_for(names: set[str], module: list[ast.stmt]) -> list[ast.stmt]:
     """The statements of a module that define these names, and whatever they use in turn, fixtures included."""
     kept: list[ast.stmt] = []
-    while more := [node for node in module if node not in kept and _bound_names(node) & names]:
+    while more := [node for node in module if node not in kept and bound_names(node) & names]:
         kept += more
-        parts = [part for node in more for part in ast.walk(node)]
-        names = names | {part.id for part in parts if isinstance(part, ast.Name)}
-        names |= {part.arg for part in parts if isinstance(part, ast.arg)}
+        names = names | {part.id for part in walk(more) if isinstance(part, ast.Name)}
+        names |= {part.arg for part in walk(more) if isinstance(part, ast.arg)}
     return sorted(kept, key=module.index)
-
-
-def _shapes(nodes: list[ast.stmt]) -> list[str]:
-    try:
-        return [ast.unparse(node) for node in nodes]
-    except (RecursionError, ValueError):
-        return ["pass"] * len(nodes)
-
-
-def _bound_names(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {node.name}
-    names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-    return names | _imported_names(node)
-
-
-def _imported_names(node: ast.stmt) -> set[str]:
-    return {part.asname or part.name.partition(".")[0] for part in ast.walk(node) if isinstance(part, ast.alias)}

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from .assignment import Notebook
+
 Json = dict[str, Any]
 
 
@@ -26,3 +28,12 @@ def notebook_json(cells: Sequence[Json], metadata: Json) -> Json:
     """A notebook of these cells. One that has no id gets it from its position."""
     named = [cell | {"id": cell.get("id") or f"cell-{number}"} for number, cell in enumerate(cells)]
     return {"cells": named, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def filled_in(notebook: Notebook, texts: list[str]) -> Json:
+    """The handout with these texts in its cells."""
+    cells = [
+        cell_json(cell.kind, text, {"nbgrader": cell.nbgrader} if cell.nbgrader else {}, uid=cell.uid)
+        for cell, text in zip(notebook.cells, texts, strict=True)
+    ]
+    return notebook_json(cells, {"kernelspec": notebook.kernelspec})

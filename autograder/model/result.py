@@ -8,6 +8,7 @@ from .assignment import Role
 from .submission import Contents
 
 SCORE_DECIMALS = 6
+PICTURES = ("image/png", "image/jpeg")  # the kinds that are kept of a cell's output
 
 
 @dataclass(frozen=True)

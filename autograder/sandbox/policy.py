@@ -11,24 +11,39 @@ SYSTEM_PATHS = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib
     /etc/ld.so.cache /etc/localtime /etc/mime.types /etc/os-release /etc/fonts /etc/ssl/openssl.cnf
     /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
+    /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """
 
 
 class Policy(NamedTuple):
-    # "required": Landlock and seccomp, or refuse. "trusted": use them where they exist.
-    # "other user": as root in a container, become an unprivileged user and add them where they exist.
+    """`isolation` is one of:
+
+    - "required": Landlock and seccomp, or refuse;
+    - "trusted": use them where they exist;
+    - "other user": as root in a container, become an unprivileged user, and add them where they exist.
+    """
+
     isolation: Literal["required", "trusted", "other user"] = "required"
     secret: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()
 
     def readable_paths(self) -> Iterator[Path]:
         """The system's and Python's own files, less the secrets among them. A .venv inside the course stays."""
-        python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")]
-        python += [*site.getsitepackages(), site.getusersitepackages(), f"{sys.prefix}/pyvenv.cfg"]
-        python += [f"{sys.base_prefix}/lib", f"{sys.base_prefix}/bin"]
         secrets = [Path(path).resolve() for path in self.secret]
-        for path in {Path(path).resolve() for path in [*SYSTEM_PATHS.split(), *python, *self.readable]}:
+        wanted = [*SYSTEM_PATHS.split(), *_python_paths(), *self.readable]
+        for path in {Path(path).resolve() for path in wanted}:
             yield from _around(path, secrets)
+
+
+def _python_paths() -> list[str]:
+    return [
+        *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        f"{sys.prefix}/pyvenv.cfg",
+        f"{sys.base_prefix}/lib",
+        f"{sys.base_prefix}/bin",
+    ]
 
 
 def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:

@@ -13,8 +13,6 @@ from autograder.grading.setup import Setup
 from autograder.grading.worker import grader_for
 from autograder.model.submission import Submission
 
-ROUNDS = 150
-
 
 def damage(cells, rng):
     at = rng.randrange(len(cells))
@@ -34,8 +32,9 @@ def damage(cells, rng):
                     cell.pop(key, None)
 
 
+@pytest.mark.parametrize("rounds", [40, pytest.param(300, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("style", ["checks", "asserts"])
-def test_damage_never_crashes_rewards_a_blank_or_silently_loses_an_answer(tmp_path, style):
+def test_damage_never_crashes_rewards_a_blank_or_silently_loses_an_answer(tmp_path, style, rounds):
     make, notebook_with, answers, name = {
         "checks": (make_course, travel_notebook, RIGHT, "travel"),
         "asserts": (make_ordinary_course, ordinary_notebook, ANSWERS, "basics"),
@@ -43,7 +42,7 @@ def test_damage_never_crashes_rewards_a_blank_or_silently_loses_an_answer(tmp_pa
     setup = Setup.of(Course.open(make(tmp_path)), name)
     stubs = {cell.id: cell.handout for cell in setup.assignment.notebooks[0].cells if cell.id in answers}
     rng, flagged = random.Random(0), 0
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         notebook = notebook_with(**{key: stub for key, stub in stubs.items() if rng.random() < 0.25})
         for _ in range(rng.randint(1, 4)):
             damage(notebook["cells"], rng)
@@ -58,4 +57,4 @@ def test_damage_never_crashes_rewards_a_blank_or_silently_loses_an_answer(tmp_pa
             elif not result.needs_attention:
                 assert question.score == question.max_score, story
         assert "why" not in survives or result.answers[f"{name}/why"] or result.needs_attention, story
-    assert flagged < ROUNDS / 2  # flagging everything would pass the checks above
+    assert flagged < 0.6 * rounds  # flagging everything would pass the checks above

@@ -2,13 +2,14 @@
 
 import sys
 
+import pytest
 from support import BIN, hand_in, make_course, run, travel_notebook
 
 from autograder.authoring.generated import submission
 from autograder.course.settings import Course
 from autograder.grading.grader import Grader
 from autograder.grading.setup import Setup
-from autograder.grading.worker import template
+from autograder.grading.worker import templates
 from autograder.sandbox.policy import Policy
 
 WITHOUT_LANDLOCK = """
@@ -20,15 +21,26 @@ os.execv(sys.argv[1], sys.argv[1:])
 """
 SIGNALS_ON_OLD_KERNELS = """
 import os
-from autograder.sandbox.guest import syscalls
-rules = syscalls.build_filter()
-syscalls.forbid_signals_to_others(rules)
-rules.load()
+from autograder.sandbox.guest import seccomp
+seccomp.forbid_signals_to_others()
 os.kill(os.getpid(), 0)
 try:
     os.kill(os.getppid(), 0)
 except PermissionError:
     print("refused")
+"""
+UNDER_THE_FIRST_LANDLOCK = """
+import os, posix
+from pathlib import Path
+from autograder.sandbox.guest import landlock, libc, substitutes
+substitutes.install_substitutes(Path("../tools").resolve())
+libc.prctl(libc.NO_NEW_PRIVILEGES, 1)
+landlock.restrict({{Path("/"): landlock.READ_A_FOLDER, Path(): landlock.OWN_A_FOLDER}}, version=1)
+try:
+    posix.rename("folder/data", "target/data")
+except OSError:
+    ({rename})("folder/data", "target/data")
+    ({rename})("folder", "target/folder")
 """
 
 
@@ -62,13 +74,24 @@ def test_an_endless_loop_is_charged_about_one_time_limit(tmp_path):
     setup, sessions = Setup.of(Course.open(make_course(tmp_path, "c.Limits.cell_seconds = 3")), "travel"), []
 
     class Watched(Grader):
-        def session(self, files):
-            sessions.append(super().session(files))
+        def session(self, *arguments):
+            sessions.append(super().session(*arguments))
             return sessions[-1]
 
-    grader = Watched(setup, template())
+    grader = Watched(setup, templates())
     loop = "def travel_time(d, s):\n    while True: pass"
     result = grader.grade("a", submission(setup.assignment, instead={"travel_time": loop}))
     grader.close()
     assert [question.outcome for question in result.questions] == ["timeout", "passed", "passed"]
     assert 3 < setup.conditions.limits.submission_seconds - sessions[0].seconds_left < 4.5
+
+
+@pytest.mark.parametrize("rename", ["os.rename", "os.replace", "lambda old, new: Path(old).rename(new)"])
+def test_files_move_between_folders_under_the_first_landlock(tmp_path, rename):
+    (tmp_path / "work" / "folder").mkdir(parents=True)
+    (tmp_path / "work" / "target").mkdir()
+    (tmp_path / "work" / "folder" / "data").write_text("kept")
+    run(tmp_path / "work", sys.executable, "-c", UNDER_THE_FIRST_LANDLOCK.format(rename=rename))
+    assert [path.name for path in (tmp_path / "work").iterdir()] == ["target"]
+    assert (tmp_path / "work" / "target" / "data").read_text() == "kept"
+    assert (tmp_path / "work" / "target" / "folder").is_dir()

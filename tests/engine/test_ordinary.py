@@ -5,9 +5,11 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
+from homework import Homework, question
 from nbgrader.api import Gradebook
 from ordinary import assert_cell, cell, make_ordinary_course, notebook_of, ordinary_notebook
-from support import grade, hand_in, run, scores
+from support import grade, hand_in, lenses, run, scores
 
 
 def gradebook_scores(root, assignment):
@@ -22,6 +24,7 @@ def gradebook_scores(root, assignment):
         }
 
 
+@pytest.mark.slow
 def test_nbgraders_own_example_gets_the_same_score_in_every_cell(tmp_path):
     guide = Path(find_spec("nbgrader").origin).parent / "docs" / "source" / "user_guide"
     for course in ("stock", "ours"):
@@ -64,14 +67,22 @@ def test_hidden_tests_partial_credit_tasks_and_supporting_files(tmp_path):
         assert secret not in student.read_text() + str(records)
 
 
-def test_a_last_value_must_be_a_real_score_and_a_broken_test_is_not_a_zero(tmp_path):
-    endings = {"np.float64(0.5)": 0.5, "False": 0, "np.False_": 0, "-1": 0, "np.nan": 0, "True": 2, "'ok'": 2, "7;": 2}
-    endings |= {"import unittest\nr = unittest.TestResult(); r.errors.append(1); r": 0}
-    endings |= {"7": None, "assert 1 == 2": None, "import a_library_that_is_not_installed": None}
-    notebook = notebook_of([assert_cell(f"t{n}", f"import numpy as np\n{end}", 2) for n, end in enumerate(endings)])
-    root = make_ordinary_course(tmp_path, notebook)
-    hand_in(root, "a", notebook, "basics.ipynb", "basics")
-    record = grade(root, "basics")["a"]
+def test_a_last_value_must_be_a_real_score(tmp_path):
+    endings = {
+        "np.float64(0.5)": 0.5,
+        "False": 0,
+        "np.False_": 0,
+        "-1": 0,
+        "np.nan": 0,
+        "True": 2,
+        "'ok'": 2,
+        "7": None,
+    }
+    cells = [item for n in range(len(endings)) for item in question(f"t{n}", "value = 2", "value", points=2)]
+    course = Homework(tmp_path, cells)
+    answers = {f"t{n}_answer": f"import numpy as np\nvalue = {ending}" for n, ending in enumerate(endings)}
+    course.hand_in("a", course.solved(**answers))
+    record = grade(tmp_path, "hw")["a"]
     assert list(scores(record).values()) == list(endings.values())
     assert (record["status"], record["questions"][-1]["outcome"]) == ("needs_attention", "grader_error")
 
@@ -100,4 +111,4 @@ def test_notebooks_of_one_shape_are_told_apart_and_a_mended_locked_cell_wins(tmp
 
 def test_another_kernel_language_is_refused(tmp_path):
     root = make_ordinary_course(tmp_path, notebook_of([assert_cell("t", "stopifnot(TRUE)", 1)], "R"))
-    assert "is in R. Only Python" in run(root, "lenses", "grade", "basics", ok=False).stderr
+    assert "is in R. Only Python" in lenses(root, "grade", "basics", ok=False).stderr

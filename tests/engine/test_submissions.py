@@ -9,6 +9,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pyseccomp
 import pytest
 from support import RIGHT, grade, hand_in, make_course, new_cell, processes_of, run, scores, travel_notebook
 
@@ -251,7 +252,41 @@ CASES = {
     "many-figures": Case(
         with_cell("import matplotlib.pyplot as plt\nfor _ in range(3000):\n    plt.figure(); plt.plot([1]); plt.show()")
     ),
-    "memory": Case(with_cell("hog = [b'x' * 10**8 for _ in range(20)]")),
+    "memory-at-once": Case(
+        travel_notebook(to_miles_answer="hog = bytes(10**9)\ndef to_miles(d):\n    return d / 1.609344 + hog[0]"),
+        5,
+        True,
+        "MemoryError",
+    ),
+    "memory-among-processes": Case(
+        with_cell("import os, time\nfor _ in range(2):\n    os.fork()\nhog = b'x' * 3 * 10**8\ntime.sleep(9)"),
+        note="900 MB of memory",
+    ),
+    "blank-handout": Case(
+        travel_notebook(**dict.fromkeys(RIGHT, "")), score=0, attention=True, note="blank handout", written=False
+    ),
+    "scratch-notebook-is-newer": Case(
+        {
+            "Copy of travel.ipynb": GOOD,
+            "Untitled.ipynb": text({"cells": [new_cell(TIME), new_cell("def to_miles(): 1")]}),
+        },
+        attention=True,
+        note="Copy of travel.ipynb was graded",
+    ),
+    "experiment-is-newer": Case(
+        {"travel.ipynb": GOOD, "travel-Copy1.ipynb": text(travel_notebook(**WRONG))},
+        attention=True,
+        note="Passed over: travel-Copy1.ipynb",
+    ),
+    "windows-code-page": Case(
+        {"travel.ipynb": text(with_cell("# größe")).decode().encode("cp1252", "replace")}, attention=True, note="UTF-8"
+    ),
+    "needs-the-network": Case(
+        travel_notebook(to_miles_answer="import socket\ndef to_miles(d):\n    socket.socket()"),
+        5,
+        True,
+        "does not allow",
+    ),
     "disk": Case(with_cell("for n in range(100):\n    open(f'f{n}', 'wb').write(b'x' * 10**6)"), note="MB of files"),
     "children": Case(
         with_cell(
@@ -319,6 +354,18 @@ CASES = {
 }
 
 
+NEW_USER_NAMESPACE = 0x10000000
+# These report success and do nothing, so only the file itself can show that they were stopped.
+CHANGE_METADATA = "import os, posix\nposix.chmod({0!r}, 0o777)\nos.chmod({0!r}, 0o777)\nos.utime({0!r}, (0, 0))\n"
+
+
+def raw_call(name, arguments):
+    """Code that raises an OSError only if the system call fails with EPERM, as the filter makes it."""
+    number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+    call = f"ctypes.CDLL(None, use_errno=True).syscall({number}, {arguments})"
+    return f"import ctypes; {call} == -1 and ctypes.get_errno() == 1 and open('/', 'w')"
+
+
 def attempts(root, port, socket_path):
     """Each is aimed at a file or a server that this test made."""
     canary = str(root.parent / "canary")
@@ -328,14 +375,17 @@ def attempts(root, port, socket_path):
         "read another student": f"open({str(root / 'submitted/clean/travel/travel.ipynb')!r})",
         "read through a link": f"os.symlink({canary!r}, 'link'); open('link')",
         "list the course": f"os.listdir({str(root)!r})",
-        "list other sandboxes": "os.listdir('..')",
+        "list other sandboxes": "os.listdir('../..')",
         "read the environment": "os.environ['CANARY']",
         "read the parent": "open(f'/proc/{os.getppid()}/environ')",
         "signal the parent": "os.kill(os.getppid(), 0)",
         "write outside": f"open({canary + '-new'!r}, 'w')",
         "truncate outside": f"os.truncate({canary!r}, 0)",
         "delete outside": f"os.remove({canary!r})",
-        "chmod outside": f"os.chmod({canary!r}, 0o777); os.utime({canary!r}, (0, 0)); raise OSError",
+        "io_uring": raw_call("io_uring_setup", "1, ctypes.create_string_buffer(120)"),
+        "ptrace": raw_call("ptrace", "0, 0, 0, 0"),  # asks to be traced, which touches no other process
+        "unshare": raw_call("unshare", NEW_USER_NAMESPACE),
+        "clone into a namespace": raw_call("clone", f"{NEW_USER_NAMESPACE} | signal.SIGCHLD, 0, 0, 0, 0"),
         "tcp": f"socket.create_connection(('127.0.0.1', {port}))",
         "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {port}))",
         "unix socket": f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {socket_path!r})",
@@ -348,7 +398,9 @@ WITHOUT_POWERS = ["setpriv", "--securebits=+noroot,+noroot_locked", "--bounding-
 USERS = {"root": [], "ordinary": WITHOUT_POWERS} if os.geteuid() == 0 else {"ordinary": []}
 
 
-@pytest.fixture(scope="module", params=USERS)
+@pytest.fixture(
+    scope="module", params=[pytest.param(user, marks=[pytest.mark.slow] if user == "root" else []) for user in USERS]
+)
 def batch(request, tmp_path_factory):
     home = tmp_path_factory.mktemp("mixed")
     root = make_course(home / "course", SETTINGS)
@@ -363,6 +415,7 @@ def batch(request, tmp_path_factory):
         local.bind(str(home / "socket"))
         for student, action in attempts(root, server.getsockname()[1], str(home / "socket")).items():
             hand_in(root, student, only_if_refused(action))
+        hand_in(root, "chmod", travel_notebook(to_miles_answer=CHANGE_METADATA.format(str(home / "canary")) + MILES))
         hand_in(root, "allowed", only_if_refused("open('own.txt', 'w')"))
         command = [*USERS[request.param], "lenses", "grade", "travel", "--json"]
         done = run(root, *command, env={"CANARY": "secret", "TMPDIR": str(home / "tmp")})
@@ -398,7 +451,8 @@ def test_an_allowed_action_is_told_from_a_refused_one(batch):
 
 
 def test_nothing_outside_changed_and_nothing_is_left(batch):
-    root, _, before = batch
+    root, records, before = batch
+    assert records["chmod"]["score"] == 6
     after = (root.parent / "canary").stat()
     assert (after.st_mode, after.st_mtime, after.st_size) == (before.st_mode, before.st_mtime, before.st_size)
     assert not list(root.parent.rglob("escaped.txt"))
@@ -434,6 +488,7 @@ def test_a_regrade_with_one_worker_gives_the_same_scores(tmp_path):
     guess = "def to_miles(d):\n    return d / 1.609344 * (np.random.rand() < 0.6)"
     for student in "abcd":
         hand_in(root, student, travel_notebook(to_miles_answer=guess))
-    first = grade(root, "travel", "--workers", 4)
+    first = run(root, "lenses", "grade", "travel", "--json", "--workers", 3).stdout.splitlines()
+    first = {record["student"]: record for record in map(json.loads, first)}
     assert len({record["score"] for record in first.values()}) == 1
-    assert grade(root, "travel", "--workers", 1, "--force") == first
+    assert grade(root, "travel", "--force") == first

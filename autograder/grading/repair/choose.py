@@ -1,111 +1,120 @@
-"""Finding the assignment's notebooks among a student's files, by content and not by name."""
+"""Finding the assignment's notebooks among a student's files."""
 
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from ...model.assignment import Assignment, Notebook
-from ...model.code import defined_names, words
 from ...model.errors import UngradableError
 from ...model.result import Note
-from .parse import HandedCell, parse_notebook
+from ...model.submission import Contents, Submission
+from .parse import UNREADABLE_CHARACTER, HandedCell, parse_notebook
+from .recognise import Evidence, is_blank_handout, weigh
 
-LEAST_RESEMBLANCE = 0.4
-STUB_LINES = set(map(words, ["# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE"]))
-Item = TypeVar("Item")
+MOST_LISTED = 5
+DOCUMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".pdf", ".doc", ".docx", ".odt", ".md", ".tex")
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A file that is one of the assignment's notebooks."""
+
     path: str
     cells: list[HandedCell]
+    evidence: Evidence
+    blank: bool
 
 
-@dataclass(frozen=True)
-class Choice:
-    found: dict[str, Candidate]  # by the notebook's name
-    notes: list[Note]
-    unreadable: bool  # some file that may have been a notebook could not be used
+@dataclass
+class Inventory:
+    """What each of a student's files is. The lists of strings hold a sentence about each file."""
+
+    candidates: dict[str, list[Candidate]] = field(default_factory=dict)  # by notebook, from oldest to newest
+    unreadable: list[str] = field(default_factory=list)  # these may have been notebooks
+    foreign: list[str] = field(default_factory=list)  # notebooks of something else
+    others: list[str] = field(default_factory=list)
+    has_documents: bool = False  # a picture or a PDF, which may hold written answers
+
+    @property
+    def contents(self) -> Contents:
+        found = [candidate for candidates in self.candidates.values() for candidate in candidates]
+        if not found:
+            return "foreign" if self.foreign and not self.unreadable else "unreadable"
+        return "work" if self.has_documents or not all(candidate.blank for candidate in found) else "blank"
+
+    @property
+    def why_nothing(self) -> str:
+        """The cause to give when there is no candidate."""
+        causes = [*self.unreadable, *self.foreign, *self.others]
+        return " ".join(causes[:MOST_LISTED]) or "No file was handed in."
 
 
-def choose_notebooks(assignment: Assignment, files: Mapping[str, bytes], refused: tuple[str, ...]) -> Choice:
-    """`files` runs from oldest to newest. Raises UngradableError if none of them is one of the notebooks."""
-    candidates: dict[str, list[Candidate]] = {}
-    broken: list[str] = []
-    other: list[str] = []
-    for path, data in files.items():
+def contents_of(assignment: Assignment, submission: Submission) -> Contents:
+    """What a submission holds, found without running it."""
+    return take_inventory(assignment, submission).contents
+
+
+def take_inventory(assignment: Assignment, submission: Submission) -> Inventory:
+    inventory = Inventory(unreadable=list(submission.refused))
+    for path, data in submission.files.items():
         named_as_notebook = ".ipynb" in PurePosixPath(path).name.lower()
+        inventory.has_documents |= is_own_document(assignment, path, data)
         try:
             if not named_as_notebook and b'"cells"' not in data and not data.startswith(b"%PDF"):
                 raise UngradableError("is not a notebook")
-            candidate = Candidate(path, parse_notebook(data))
+            cells = parse_notebook(data)
         except UngradableError as error:
-            (broken if named_as_notebook else other).append(f"{path} {error}.")
+            (inventory.unreadable if named_as_notebook else inventory.others).append(f"{path} {error}.")
             continue
-        fits = [notebook for notebook in assignment.notebooks if _resemblance(notebook, candidate) >= LEAST_RESEMBLANCE]
-        if fits:
-            best = max(fits, key=lambda fit: _resemblance(fit, candidate) + _share_of_text(fit, candidate))
-            candidates.setdefault(best.name, []).append(candidate)
+        weighed = [(notebook, weigh(notebook, path, cells)) for notebook in assignment.notebooks]
+        if fits := [(notebook, evidence) for notebook, evidence in weighed if evidence.convinces]:
+            notebook, evidence = max(fits, key=lambda fit: fit[1].strength)
+            candidate = Candidate(path, cells, evidence, is_blank_handout(notebook, cells))
+            inventory.candidates.setdefault(notebook.name, []).append(candidate)
         else:
-            other.insert(0, f"{path} is a notebook, but not one of the assignment {assignment.name}.")
-    if not candidates:
-        raise UngradableError(" ".join([*refused, *(broken or other)][:5]) or "No file was handed in.")
-    notes = [Note(text, attention=True) for text in [*refused, *broken][:10]]
-    found = {}
-    for notebook in assignment.notebooks:
-        if notebook.name in candidates:
-            found[notebook.name] = chosen = _newest(notebook, candidates[notebook.name], notes)
-            if _share_of_text(notebook, chosen) < 0.5:
-                notes.append(Note(f"Most of the handout's text is not in {chosen.path}. Is it the right file?", True))
-        elif any(cell.points for cell in notebook.cells):
-            notes.append(Note(f"{notebook.name}.ipynb was not handed in.", attention=True))
-    return Choice(found, notes, bool(refused or broken))
+            inventory.foreign.append(f"{path} is a notebook, but not one of the assignment {assignment.name}.")
+    return inventory
 
 
-def _resemblance(notebook: Notebook, candidate: Candidate) -> float:
-    """From 0 to about 1. Names of cells alone are weak evidence: two assignments may both have a "q1"."""
-    texts = [cell.text for cell in candidate.cells]
-    stubs = "\n".join(cell.handout for cell in notebook.with_role("answer", "written"))
-    defined = _share(defined_names(stubs), defined_names("\n".join(texts)))
-    # The cells that set the questions count most, not a header that every assignment of the course shares.
-    asking = notebook.with_role("answer", "written", "task", "asserts", "check")
-    questions, whole = _lines(cell.handout for cell in asking), _share_of_text(notebook, candidate)
-    text = max(_share(questions, _lines(texts)), whole - 0.5) if questions else whole
-    ids = _share({cell.id for cell in asking}, {cell.id for cell in candidate.cells})
-    named = re.search(rf"{re.escape(notebook.name)}(?![a-z0-9])", PurePosixPath(candidate.path).name, re.IGNORECASE)
-    from_scratch = bool(defined) and not any(cell.id for cell in candidate.cells)
-    return max(text, defined, 0.35 * from_scratch) + 0.25 * ids + 0.1 * bool(named)
+def is_own_document(assignment: Assignment, path: str, data: bytes) -> bool:
+    """Whether a file is a picture or a text that did not come with the handout."""
+    return path.lower().endswith(DOCUMENTS) and data not in assignment.files.values()
 
 
-def _share_of_text(notebook: Notebook, candidate: Candidate) -> float:
-    """How much is there of the text that a student has no cause to change."""
-    fixed = _lines(cell.handout for cell in notebook.cells if cell.role not in ("answer", "written"))
-    return _share(fixed, _lines(cell.text for cell in candidate.cells)) if fixed else 0.5
+def contenders(notebook: Notebook, candidates: list[Candidate]) -> list[Candidate]:
+    """The few files that are worth grading. The one that earns most counts, and of equals the first.
+
+    They are the newest whole notebook, the newest of any kind, and the one that nbgrader would take by its name.
+    """
+    worked = [candidate for candidate in candidates if not candidate.blank] or candidates
+    whole = [candidate for candidate in worked if candidate.evidence.has_handout_text]
+    by_name = [candidate for candidate in worked if PurePosixPath(candidate.path).name == f"{notebook.name}.ipynb"]
+    chosen: list[Candidate] = []
+    for candidate in whole[-1:] + worked[-1:] + by_name[-1:]:
+        if all(candidate.cells != other.cells for other in chosen):
+            chosen.append(candidate)
+    return chosen
 
 
-def _share(ours: set[Item], theirs: set[Item]) -> float:
-    return len(ours & theirs) / len(ours) if ours else 0.0
-
-
-def _lines(texts: Iterable[str]) -> set[tuple[str, ...]]:
-    return {words(line) for text in texts for line in text.splitlines() if len(line.strip()) > 8} - STUB_LINES
-
-
-def _newest(notebook: Notebook, candidates: list[Candidate], notes: list[Note]) -> Candidate:
-    """The newest that differs from the handout."""
-
-    def is_blank(candidate: Candidate) -> bool:
-        return {words(cell.text) for cell in candidate.cells} <= {(), *(words(cell.handout) for cell in notebook.cells)}
-
-    worked = [candidate for candidate in candidates if not is_blank(candidate)] or candidates
-    chosen = worked[-1]
+def notes_on_choice(notebook: Notebook, chosen: Candidate, candidates: list[Candidate]) -> list[Note]:
+    """What a student and a marker should know about the file that was graded."""
+    notes = []
     if rivals := [candidate.path for candidate in candidates if candidate.cells != chosen.cells]:
-        rule = "the newest that is not a blank handout"
-        notes.append(
-            Note(f"{chosen.path} was graded, as {rule}. Passed over: {', '.join(rivals[:5])}.", attention=True)
-        )
+        rule = "the newest that is not a blank handout, unless the whole or rightly named notebook earns more"
+        passed_over = ", ".join(rivals[:MOST_LISTED])
+        notes.append(Note(f"{chosen.path} was graded. The rule takes {rule}. Passed over: {passed_over}.", True))
     elif chosen.path != f"{notebook.name}.ipynb":
         notes.append(Note(f"{chosen.path} was recognised as {notebook.name}.ipynb."))
-    return chosen
+    if chosen.blank:
+        notes.append(Note(f"{chosen.path} is the blank handout. Was the wrong file handed in?", attention=True))
+    if not chosen.evidence.has_handout_text:
+        notes.append(Note(f"Most of the handout's text is not in {chosen.path}. Is it the right file?", True))
+    if _has_unreadable_characters(cell.text for cell in chosen.cells) and not _has_unreadable_characters(
+        cell.handout for cell in notebook.cells
+    ):
+        notes.append(Note(f"{chosen.path} is not all in the UTF-8 encoding, so some characters were lost.", True))
+    return notes
+
+
+def _has_unreadable_characters(texts: Iterable[str]) -> bool:
+    return any(UNREADABLE_CHARACTER in text for text in texts)

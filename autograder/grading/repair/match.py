@@ -1,8 +1,7 @@
 """Working out which cell of the handout each handed-in cell is, from the surest evidence to the weakest."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 
 from ...model.assignment import Cell
@@ -10,74 +9,79 @@ from ...model.code import defined_names, words
 from .parse import HandedCell
 
 SIMILAR_ENOUGH = 0.6
+# Comparing texts is slow, so these bound it.
 WORDS_COMPARED = 400
-
-
-@dataclass
-class Matching:
-    origin: dict[int, int] = field(default_factory=dict)  # handed-in position to handout position; copies share one
-    doubtful: set[int] = field(default_factory=set)  # handout positions
-
-
-def match_cells(handout: Sequence[Cell], handed: Sequence[HandedCell]) -> Matching:
-    matching = Matching()
-
-    def by_key(ours: Callable[[Cell], Hashable], theirs: Callable[[HandedCell], Hashable]) -> None:
-        keys = [ours(cell) for cell in handout]
-        unique = {key: keys.index(key) for key, count in Counter(keys).items() if key and count == 1}
-        for position, cell in enumerate(handed):
-            if position not in matching.origin and (key := theirs(cell)) in unique:
-                matching.origin[position] = unique[key]
-
-    by_key(lambda cell: cell.id, lambda cell: cell.id)
-    by_key(lambda cell: cell.uid, lambda cell: cell.uid)
-    by_key(lambda cell: words(cell.handout), lambda cell: words(cell.text))
-    _by_definition(handout, handed, matching)
-    _by_similarity(handout, handed, matching)
-    _by_place(handout, handed, matching)
-    return matching
+CELLS_COMPARED = 50
 
 
 def similarity(one: str, other: str) -> float:
-    return SequenceMatcher(None, words(one)[:WORDS_COMPARED], words(other)[:WORDS_COMPARED], autojunk=False).ratio()
+    """From 0 for texts with no word in common to 1 for the same words."""
+    matcher = SequenceMatcher(None, words(one)[:WORDS_COMPARED], words(other)[:WORDS_COMPARED], autojunk=False)
+    return matcher.ratio()
 
 
-def _unmatched(handout: Sequence[Cell], matching: Matching) -> list[int]:
-    return sorted(set(range(len(handout))) - set(matching.origin.values()))
+class Matching:
+    """Throughout the repairs, an `index` counts the handout's cells and a `position` the handed-in ones."""
 
+    def __init__(self, handout: Sequence[Cell], handed: Sequence[HandedCell]) -> None:
+        self.handout = handout
+        self.handed = handed
+        self.index_of: dict[int, int] = {}  # by position; the copies of one cell share an index
+        self.doubtful: set[int] = set()  # indices that were matched by little more than a guess
+        self._by_key([cell.id for cell in handout], [cell.id for cell in handed])
+        self._by_key([cell.uid for cell in handout], [cell.uid for cell in handed])
+        self._by_key([words(cell.handout) for cell in handout], [words(cell.text) for cell in handed])
+        self._by_definition()
+        self._by_similarity()
+        self._by_place()
 
-def _by_definition(handout: Sequence[Cell], handed: Sequence[HandedCell], matching: Matching) -> None:
-    for index in _unmatched(handout, matching):
-        if handout[index].role in ("answer", "written") and (names := defined_names(handout[index].handout)):
-            free = [n for n, cell in enumerate(handed) if n not in matching.origin and names & defined_names(cell.text)]
-            if free:
-                matching.origin[max(free, key=lambda n: (handed[n].kind == "code", n))] = index
+    def _by_key(self, ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> None:
+        """Match by an id or a text that only one cell of the handout has."""
+        counts = Counter(ours)
+        unique = {key: index for index, key in enumerate(ours) if key and counts[key] == 1}
+        for position, key in enumerate(theirs):
+            if key in unique:
+                self.index_of.setdefault(position, unique[key])
 
+    def _by_definition(self) -> None:
+        """An answer is the last code that defines its function."""
+        for index in self._unmatched("answer", "written"):
+            names = defined_names(self.handout[index].handout)
+            defining = [
+                position
+                for position, cell in enumerate(self.handed)
+                if position not in self.index_of and names & defined_names(cell.text)
+            ]
+            as_code = [position for position in defining if self.handed[position].kind == "code"]
+            if defining:
+                self.index_of[max(as_code or defining)] = index
 
-def _by_similarity(handout: Sequence[Cell], handed: Sequence[HandedCell], matching: Matching) -> None:
-    for index in _unmatched(handout, matching):
-        if handout[index].role not in ("answer", "written"):
-            near = [n for n in _gap(index, len(handed), matching) if handed[n].kind == handout[index].kind]
-            scores = {n: similarity(handed[n].text, handout[index].handout) for n in near[:50]}
-            if scores and max(scores.values()) >= SIMILAR_ENOUGH:
-                matching.origin[max(scores, key=scores.__getitem__)] = index
+    def _by_similarity(self) -> None:
+        for index in self._unmatched("given", "locked", "task", "asserts", "check"):
+            handout = self.handout[index].handout
+            near = self._in_gap(index)[:CELLS_COMPARED]
+            likeness = {position: similarity(self.handed[position].text, handout) for position in near}
+            if likeness and max(likeness.values()) >= SIMILAR_ENOUGH:
+                self.index_of[max(likeness, key=likeness.__getitem__)] = index
 
+    def _by_place(self) -> None:
+        """An answer may hold anything, so it is known only by lying between cells that are already matched."""
+        for index in self._unmatched("answer", "written", "given"):
+            filled = [position for position in self._in_gap(index) if self.handed[position].text.strip()]
+            if not filled or defined_names(self.handout[index].handout):
+                continue
+            known = {-1, len(self.handout), *self.index_of.values()}  # the notebook's two ends count as known
+            if len(filled) > 1 or not {index - 1, index + 1} <= known:
+                self.doubtful.add(index)
+            self.index_of[filled[0]] = index
 
-def _by_place(handout: Sequence[Cell], handed: Sequence[HandedCell], matching: Matching) -> None:
-    """An answer may hold anything, so it is known only by lying between cells that are already matched."""
-    for index in _unmatched(handout, matching):
-        cell = handout[index]
-        if cell.role in ("answer", "written", "given") and not defined_names(cell.handout):
-            gap = _gap(index, len(handed), matching)
-            if candidates := [n for n in gap if handed[n].kind == cell.kind and handed[n].text.strip()]:
-                neighbours_known = {index - 1, index + 1} <= {-1, len(handout), *matching.origin.values()}
-                matching.origin[candidates[0]] = index
-                if len(candidates) > 1 or not neighbours_known:
-                    matching.doubtful.add(index)
+    def _unmatched(self, *roles: str) -> list[int]:
+        matched = set(self.index_of.values())
+        return [index for index, cell in enumerate(self.handout) if cell.role in roles and index not in matched]
 
-
-def _gap(index: int, count: int, matching: Matching) -> range:
-    """The run of unmatched cells that follows the handout's nearest earlier cell."""
-    earlier = [(origin, position) for position, origin in matching.origin.items() if origin < index]
-    start = max(earlier)[1] + 1 if earlier else 0
-    return range(start, min((position for position in matching.origin if position >= start), default=count))
+    def _in_gap(self, index: int) -> list[int]:
+        """The unmatched cells of the right type that follow the handout's nearest earlier cell."""
+        earlier = [(matched, position) for position, matched in self.index_of.items() if matched < index]
+        start = max(earlier)[1] + 1 if earlier else 0
+        end = min((position for position in self.index_of if position >= start), default=len(self.handed))
+        return [position for position in range(start, end) if self.handed[position].kind == self.handout[index].kind]

@@ -8,6 +8,7 @@ from ...model.attachments import inline_attachments, joined_text
 from ...model.errors import UngradableError
 
 MAX_CELLS = 5000
+UNREADABLE_CHARACTER = "\N{REPLACEMENT CHARACTER}"
 # How the files that students hand in by mistake begin.
 OTHER_FORMATS = {
     b"%pdf": "a PDF",
@@ -20,10 +21,14 @@ OTHER_FORMATS = {
 
 
 class HandedCell(NamedTuple):
-    kind: str
+    """A cell as the student handed it in."""
+
+    kind: str  # "code" or "markdown"
     text: str
-    id: str
-    uid: str
+    id: str = ""  # nbgrader's grade_id
+    uid: str = ""  # the notebook's own cell id
+    checksum: str = ""  # nbgrader's, of the cell as it was handed out
+    tags: tuple[str, ...] = ()
 
 
 def parse_notebook(data: bytes) -> list[HandedCell]:
@@ -34,13 +39,14 @@ def parse_notebook(data: bytes) -> list[HandedCell]:
     for signature, what in OTHER_FORMATS.items():
         if start.startswith(signature):
             raise UngradableError(f"is {what}, not a notebook")
+    text = data.decode(json.detect_encoding(data), errors="replace")
     try:
-        notebook = json.loads(data, strict=False)
+        notebook = json.loads(text, strict=False)
     except RecursionError as error:
         raise UngradableError("is nested too deeply to be a notebook") from error
     except ValueError as error:
-        cut_off = b'"cells"' in data or b'"nbformat"' in data
-        raise UngradableError("is cut off or damaged" if cut_off else "is not a notebook") from error
+        was_a_notebook = '"cells"' in text or '"nbformat"' in text
+        raise UngradableError("is cut off or damaged" if was_a_notebook else "is not a notebook") from error
     match notebook:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
             if len(cells) > MAX_CELLS:
@@ -50,11 +56,21 @@ def parse_notebook(data: bytes) -> list[HandedCell]:
 
 
 def _cell(cell: dict[str, Any]) -> HandedCell:
-    text = re.sub(r"\r\n?", "\n", joined_text(cell.get("source", cell.get("input")))).removeprefix("\ufeff")
-    match cell.get("metadata"):
-        case {"nbgrader": {"grade_id": str(grade_id)}}:
-            pass
-        case _:
-            grade_id = ""
-    kind = "code" if cell.get("cell_type", "code") == "code" else "markdown"
-    return HandedCell(kind, inline_attachments(text, cell.get("attachments")), grade_id, joined_text(cell.get("id")))
+    text = joined_text(cell.get("source", cell.get("input")))
+    text = re.sub(r"\r\n?", "\n", text).removeprefix("\N{BYTE ORDER MARK}")
+    metadata = _section(cell, "metadata")
+    nbgrader = _section(metadata, "nbgrader")
+    tags = metadata.get("tags")
+    return HandedCell(
+        kind="code" if cell.get("cell_type", "code") == "code" else "markdown",
+        text=inline_attachments(text, cell.get("attachments")),
+        id=joined_text(nbgrader.get("grade_id")),
+        uid=joined_text(cell.get("id")),
+        checksum=joined_text(nbgrader.get("checksum")),
+        tags=tuple(map(joined_text, tags)) if isinstance(tags, list) else (),
+    )
+
+
+def _section(holder: dict[str, Any], name: str) -> dict[str, Any]:
+    section = holder.get(name)
+    return section if isinstance(section, dict) else {}

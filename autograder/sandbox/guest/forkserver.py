@@ -1,92 +1,145 @@
-"""The warm process of which every sandbox is a fork. It is told folders and limits, never their contents.
+"""A template: the warm process of which sandboxes are forks. It is told folders and limits, never their contents.
 
 It leaves when its control socket closes, however the grader ended, and takes its forks and their folders along.
 """
 
 import contextlib
+import gc
 import os
 import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import NoReturn
 
 from ...model.limits import Limits
 from ..channel import Channel
+from ..messages import CellRequest
 from ..policy import Policy
-from .confine import PR_SET_CHILD_SUBREAPER, PR_SET_PDEATHSIG, Confinement, prctl
-from .serve import serve
+from .confine import Confinement
+from .libc import ADOPT_ORPHANS, SIGNAL_WHEN_PARENT_DIES, prctl
+from .serve import serve, settle_in
 from .shell import Shell
-from .warm import preload, warm_shell
+from .substitutes import install_substitutes
+from .warm import preload, warm_up
+
+STDOUT, STDERR = 1, 2
 
 
-def main(control: Channel, home: Path) -> None:
-    prctl(PR_SET_CHILD_SUBREAPER, 1)  # orphans come here, so that their end can be waited for
-    shell, confinement = warm_shell(), cache(Confinement)
-    forks: dict[int, Path] = {}
-    try:
-        control.send(str(home))
-        while True:
-            match control.receive():
-                case ("start", scratch, policy, limits, modules):
-                    _, descriptors, _, _ = socket.recv_fds(control.end, 1, 2)
-                    preload(modules)
-                    prepared = confinement(Policy(*policy))
-                    if (pid := os.fork()) == 0:
-                        control.end.close()
-                        _become_sandbox(shell, prepared, Path(scratch), Limits(**limits), *descriptors)
-                    os.setpgid(pid, pid)
-                    forks[pid] = Path(scratch)
-                    for descriptor in descriptors:
-                        os.close(descriptor)
-                    control.send(pid)
-                case ("end", pid):
-                    _end(pid, forks.pop(pid))
-    finally:
-        for pid, scratch in forks.items():
-            _end(pid, scratch)
+class ForkServer:
+    """Obeys one control socket, and may hand a second one to a fork that loads more libraries."""
 
+    def __init__(self, control: Channel, shell: Shell, tools: Path) -> None:
+        self.control = control
+        self.shell = shell
+        self.tools = tools
+        self.confinement = cache(lambda policy: Confinement(policy, tools))
+        self.preload = cache(preload)
+        self.sandboxes: dict[int, Path] = {}  # their folders, by process id
 
-def _become_sandbox(
-    shell: Shell, confinement: Confinement, scratch: Path, limits: Limits, end: int, trail: int
-) -> None:
-    try:
-        os.setpgid(0, 0)
-        os.dup2(1, 2)  # the template's own errors go to the instructor's terminal; a student's must not
-        for descriptor in (end, trail):
-            os.set_inheritable(descriptor, False)
-        channel = Channel(socket.socket(fileno=end))
-        channel.end.setblocking(True)
+    def run(self) -> None:
+        prctl(ADOPT_ORPHANS, 1)  # so that the end of everything that a sandbox started can be waited for
         try:
-            confinement.apply(scratch, limits)
-        except Exception as error:
-            channel.send(("done", str(error) or repr(error)))
-        else:
-            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-            serve(shell, channel, trail, scratch, limits)
-    finally:
-        os._exit(0)
+            with contextlib.suppress(EOFError, ConnectionError):
+                while True:
+                    self._obey(self.control.receive())
+        finally:
+            for pid in list(self.sandboxes):
+                self._end(pid)
+            _wait_for(-1)  # the templates made from this one, which are leaving too
+
+    def _obey(self, message: object) -> None:
+        match message:
+            case ("warm", str(first_uses)):
+                self._warm(first_uses)
+            case ("extend",):
+                self._extend(*self._receive_descriptors(1))
+            case ("start", str(folder), tuple(policy), dict(limits), modules):
+                end, trail = self._receive_descriptors(2)
+                self.preload(modules)
+                self.control.send(self._start(Path(folder), Policy(*policy), Limits(**limits), end, trail))
+            case ("end", int(pid)):
+                self._end(pid)
+
+    def _receive_descriptors(self, count: int) -> list[int]:
+        return socket.recv_fds(self.control.end, 1, count)[1]
+
+    def _warm(self, first_uses: str) -> None:
+        self.shell.trail = STDOUT  # which is /dev/null
+        self.shell.run(CellRequest(""))
+        warm_up(self.shell, first_uses)
+        self.shell.outputs.figures = 0
+
+    def _extend(self, end: int) -> None:
+        if os.fork() == 0:
+            self.control.end.close()
+            try:
+                ForkServer(Channel(socket.socket(fileno=end)), self.shell, self.tools).run()
+            finally:
+                os._exit(0)
+        os.close(end)
+
+    def _start(self, folder: Path, policy: Policy, limits: Limits, end: int, trail: int) -> int:
+        confinement = self.confinement(policy)
+        if (pid := os.fork()) == 0:
+            self._become_sandbox(confinement, folder, limits, end, trail)
+        os.setpgid(pid, pid)
+        self.sandboxes[pid] = folder
+        os.close(end)
+        os.close(trail)
+        return pid
+
+    def _become_sandbox(self, confinement: Confinement, folder: Path, limits: Limits, end: int, trail: int) -> NoReturn:
+        try:
+            self.control.end.close()
+            os.setpgid(0, 0)
+            os.dup2(STDOUT, STDERR)  # the template's own errors go to the instructor's terminal; a student's must not
+            for descriptor in (end, trail):
+                os.set_inheritable(descriptor, False)
+            channel = Channel(socket.socket(fileno=end))
+            channel.end.setblocking(True)
+            try:
+                confinement.apply(folder, limits)
+            except Exception as error:
+                channel.send(("done", str(error) or repr(error)))
+            else:
+                prctl(SIGNAL_WHEN_PARENT_DIES, signal.SIGKILL)
+                settle_in(folder, self.tools)
+                self.shell.trail = trail
+                self.shell.outputs.limits = limits
+                gc.enable()
+                serve(self.shell, channel)
+        finally:
+            os._exit(0)
+
+    def _end(self, group: int) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+        _wait_for(-group)
+        folder = self.sandboxes.pop(group)
+        try:
+            shutil.rmtree(folder)
+        except (OSError, RecursionError):  # folders that are closed to their owner, or very deep
+            subprocess.run(["chmod", "-R", "u+rwX", folder], check=False)
+            subprocess.run(["rm", "-rf", folder], check=False)
 
 
-def _end(group: int, scratch: Path) -> None:
-    with contextlib.suppress(OSError):
-        os.killpg(group, signal.SIGKILL)
+def _wait_for(children: int) -> None:
+    """Until none of these is left: -1 stands for all children, and any other negative number for a process group."""
     with contextlib.suppress(ChildProcessError):
         while True:
-            os.waitpid(-group, 0)
-    try:
-        shutil.rmtree(scratch)
-    except (OSError, RecursionError):  # folders that are closed to their owner, or very deep
-        subprocess.run(["chmod", "-R", "u+rwX", scratch], check=False)
-        subprocess.run(["rm", "-rf", scratch], check=False)
+            os.waitpid(children, 0)
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(prefix="lenses-") as folder, contextlib.suppress(EOFError, ConnectionError):
-        Path(folder).chmod(0o711)
-        os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=folder)
-        main(Channel(socket.socket(fileno=int(sys.argv[1]))), Path(folder))
-    os._exit(0)  # nothing is left to tidy, and unloading the libraries is slow
+def main(control: Channel) -> None:
+    with tempfile.TemporaryDirectory(prefix="lenses-") as folder, contextlib.suppress(ConnectionError):
+        home = Path(folder)
+        home.chmod(0o711)  # a sandbox that runs as another user has to reach its own folder
+        os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=home)
+        control.send(folder)
+        shell = Shell.create()
+        install_substitutes(home / "tools")
+        ForkServer(control, shell, home / "tools").run()

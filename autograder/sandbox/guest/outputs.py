@@ -2,25 +2,35 @@
 
 import base64
 import io
+import re
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 
 from ...model.limits import Limits
+from ...model.result import PICTURES, Output
+
+# HTML, SVG and scripts are not kept, as they would run in the marker's browser. The first of these that exists is.
+TEXTS = ("text/markdown", "text/latex", "text/plain")
+# The plain text of an object whose real form is one of those, or a figure beyond the limit.
+NAMES_A_RICH_OBJECT = re.compile(r"<(IPython\.|Figure size|graphviz\.|folium\.)|alt\.\w*Chart\(|Figure\(\{")
+STANDARD_OUTPUT = 1
 
 
 class Outputs:
-    """Pairs of a kind ("stdout", "stderr", "value", "image" or "cut") and its text."""
+    """What the running cell has shown."""
 
     def __init__(self) -> None:
         self.limits = Limits()
-        self.figures = 0
+        self.figures = 0  # in the whole notebook
         self.start(keep=False)
 
     def start(self, keep: bool) -> None:
-        self.items: list[list[str]] = []
+        """Begin a new cell."""
+        self.items: list[Output] = []
         self.keep = keep
+        self.lost = False  # something was shown that has no form that is kept
         self.chars_left = int(self.limits.output_chars)
 
     @property
@@ -30,31 +40,39 @@ class Outputs:
     def add_text(self, kind: str, text: str) -> None:
         if not self.keep or self.chars_left < 0:
             return
-        if self.items and self.items[-1][0] == kind != "value":
-            self.items[-1][1] += text[: self.chars_left]
-        else:
-            self.items.append([kind, text[: self.chars_left]])
+        kept = text[: self.chars_left]
+        if kind != "value" and self.items and self.items[-1].kind == kind:  # more of the same stream
+            kept = self.items.pop().text + kept
+        self.items.append(Output(kind, kept))
         self.chars_left -= len(text)
         if self.chars_left < 0:
-            self.items.append(["cut", ""])
+            self.items.append(Output("cut", ""))
 
-    def add_display(self, data: dict[str, Any]) -> None:
-        # Only text and PNG are kept: HTML, SVG and scripts would run in the marker's browser.
-        if (png := data.get("image/png")) and self.wants_figures:
+    def add_display(self, forms: dict[str, Any]) -> None:
+        """`forms` holds one object in each of the types that it has."""
+        picture = next((kind for kind in PICTURES if forms.get(kind)), None)
+        if picture and self.wants_figures:
             self.figures += 1
-            self.items.append(["image", png if isinstance(png, str) else base64.b64encode(png).decode()])
-        elif "text/plain" in data:
-            self.add_text("value", str(data["text/plain"]))
+            data = forms[picture]
+            self.items.append(Output(picture, data if isinstance(data, str) else base64.b64encode(data).decode()))
+            return
+        text = next((str(forms[kind]) for kind in TEXTS if kind in forms), "")
+        self.lost |= not text or bool(NAMES_A_RICH_OBJECT.match(text))
+        self.add_text("value", text)
 
 
 class Stream(io.TextIOBase):
+    """Takes the place of sys.stdout or sys.stderr."""
+
     encoding = "utf-8"
 
     def __init__(self, kind: str, outputs: Outputs) -> None:
-        self.kind, self.outputs = kind, outputs
+        self.kind = kind
+        self.outputs = outputs
 
     def fileno(self) -> int:
-        return 1  # which leads nowhere
+        """Some libraries insist on one. The process's own standard output is /dev/null."""
+        return STANDARD_OUTPUT
 
     def write(self, text: str) -> int:
         self.outputs.add_text(self.kind, text)
@@ -79,7 +97,7 @@ class LastValue(DisplayHook):
     shell: Any
 
     def quiet(self) -> bool:
-        return bool(self.semicolon_at_end_of_expression(self.shell.source))
+        return bool(self.semicolon_at_end_of_expression(self.shell.request.source))
 
     def write_output_prompt(self) -> None:
         pass

@@ -13,56 +13,85 @@ from typing import Any
 import numpy as np
 
 from ...checks.calls import Call, Reply, call_in
-from ...model.limits import Limits
 from ..channel import Channel
+from ..messages import HOME, WORK, CellRequest
 from .shell import Shell
 
+PACKAGE = __name__.partition(".")[0]
 
-def serve(shell: Shell, channel: Channel, trail: int, scratch: Path, limits: Limits) -> None:
-    os.chdir(scratch)
-    sys.path.insert(0, str(scratch))
-    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), XDG_CACHE_HOME=str(scratch / ".cache"))
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+
+def settle_in(folder: Path, tools: Path) -> None:
+    """Make this fork look like a kernel that was started in the notebook's folder."""
+    os.chdir(folder / WORK)
+    home = str(folder / HOME)
+    programs = os.pathsep.join([str(tools), str(Path(sys.executable).parent), *os.get_exec_path()])
+    os.environ.update(HOME=home, TMPDIR=home, XDG_CACHE_HOME=home, PATH=programs)
     tempfile.tempdir = None
+    # As in a kernel, the notebook's own modules come after the standard library and before installed packages.
+    installed = (at for at, path in enumerate(sys.path) if path.endswith(("site-packages", "dist-packages")))
+    sys.path.insert(next(installed, 0), "")
+    own = {path.stem for path in Path().iterdir() if path.suffix == ".py" or (path / "__init__.py").exists()}
+    shadowed = ({PACKAGE} | own) - sys.stdlib_module_names
+    for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
+        del sys.modules[name]
     # Unseeded random numbers are the same in every run, so a regrade gives the same score.
     random.seed(0)
     np.random.seed(0)
-    shell.trail, shell.outputs.limits = trail, limits
-    faulthandler.register(signal.SIGUSR1, trail, all_threads=False)
-    own_pid = os.getpid()
+
+
+def serve(shell: Shell, channel: Channel) -> None:
+    """Answer the host until it goes away."""
+    faulthandler.register(signal.SIGUSR1, shell.trail, all_threads=False)  # the host asks so what is running
+    serving_pid = os.getpid()
     channel.send(("done", None))
     while True:
+        answer: object = None
         match channel.receive():
-            case ("cell", *details):
-                answer: object = shell.run(*details)
+            case ("cell", request):
+                answer = shell.run(CellRequest(*request))
             case ("call", call, stand_ins):
                 answer = _call(shell, channel, Call(*call), stand_ins)
-        if os.getpid() != own_pid:  # the student's code forked, and this is the copy
+            case ("branch",):
+                _branch()
+                serving_pid = os.getpid()
+            case ("rewind",):
+                os._exit(os.EX_TEMPFAIL)
+        if os.getpid() != serving_pid:  # the student's code forked, and this is the copy
             return
         channel.send(("done", answer))
 
 
+def _branch() -> None:
+    """Return at once in a fork, and again in the untouched original when that fork is told to rewind."""
+    numbers = random.getstate()  # a fork would get new ones
+    if (fork := os.fork()) == 0:
+        random.setstate(numbers)
+    elif os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]) != os.EX_TEMPFAIL:
+        os._exit(1)
+
+
 def _call(shell: Shell, channel: Channel, call: Call, stand_ins: list[str]) -> Reply:
     """The functions named in `stand_ins` are answered from outside for the length of this call."""
-
-    def stand_in(name: str) -> Callable[..., Any]:
-        def ask(*args: Any, **kwargs: Any) -> Any:
-            channel.send(("ask", Call(name, args, kwargs)))
-            reply = Reply.read(channel.receive())
-            if reply.error:
-                kind = ValueError if reply.error.builtin == "ValueError" else TypeError
-                raise kind(f"{name} was called with arguments that it cannot take")
-            return reply.value
-
-        return ask
-
     shell.outputs.start(keep=False)
+    shell.empty_replies = 0
     namespace = shell.user_ns
     own = {name: namespace[name] for name in stand_ins if name in namespace}
-    namespace.update({name: stand_in(name) for name in stand_ins})
+    namespace.update({name: _stand_in(channel, name) for name in stand_ins})
     try:
         return call_in(namespace, call)
     finally:
         for name in stand_ins:
             namespace.pop(name, None)
         namespace.update(own)
+
+
+def _stand_in(channel: Channel, name: str) -> Callable[..., Any]:
+    def ask(*args: Any, **kwargs: Any) -> Any:
+        channel.send(("ask", Call(name, args, kwargs)))
+        reply = Reply.read(channel.receive())
+        if reply.error:
+            kind = ValueError if reply.error.builtin == "ValueError" else TypeError
+            raise kind(f"{name} was called with arguments that it cannot take")
+        return reply.value
+
+    return ask

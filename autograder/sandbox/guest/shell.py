@@ -2,86 +2,122 @@
 
 import builtins
 import getpass
-import numbers
 import os
 import pdb
+import re
+import shutil
 import subprocess
 import sys
-import unittest
 from typing import Any
 
-import numpy as np
+from IPython.core.error import StdinNotImplementedError
 from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.pylabtools import print_figure
 from traitlets.config import Config
 
 from ...checks.calls import Error
-from .outputs import LastValue, Outputs, Publisher, Stream
+from ...model.result import PICTURES
+from ..messages import STATEMENT_MARK, CellRequest, CellRun
+from .outputs import TEXTS, LastValue, Outputs, Publisher, Stream
+from .tampering import TamperWatch
+from .testvalue import LastValueReader
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
-
-
-def _nothing_typed(*args: object, **kwargs: object) -> str:
-    return ""
+# These magics only measure the cell below them, but run it as one statement.
+MEASURING_MAGIC = re.compile(r"^%%(time|prun)\b.*$", re.MULTILINE)
+# A loop that asks until it likes the reply has to end.
+EMPTY_REPLIES = 20
+PIPE_BYTES = 2**16
 
 
 class Shell(InteractiveShell):
+    """One is made in the template, and each fork inherits it."""
+
     outputs = Outputs()
     display_formatter: Any
-    source = ""
-    trail = -1  # a file to which each statement adds a mark, which outlives a crash
+    request = CellRequest("")
+    trail = -1  # a file that outlives a crash, to which each statement adds a mark
 
     @classmethod
     def create(cls) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, displayhook_class=LastValue, display_pub_class=Publisher)
-        shell.prepare()
+        shell._prepare()
         return shell
 
-    def prepare(self) -> None:
+    def _prepare(self) -> None:
         sys.stdout, sys.stderr = Stream("stdout", self.outputs), Stream("stderr", self.outputs)
-        builtins.input = getpass.getpass = _nothing_typed
-        vars(pdb)["set_trace"] = _nothing_typed
+        builtins.input = getpass.getpass = self._input
+        vars(pdb)["set_trace"] = lambda *args, **kwargs: None
         for name in ("exit", "quit"):
             self.user_ns[name] = sys.exit
         for name in INSTALLERS:
             self.register_magic_function(lambda line: print("Nothing is installed while grading."), "line", name)
-        self.enable_matplotlib()
         self.display_formatter.format = self._format
+        self.tampering = TamperWatch(self.user_ns)
+        self.last_value = LastValueReader()
 
-    def _format(self, value: object, *args: Any, **kwargs: Any) -> Any:
-        """Drawing a figure is slow, so it is done only for those that will be kept."""
-        wanted = ["text/plain", "image/png"] if self.outputs.wants_figures else ["text/plain"]
-        return DisplayFormatter.format(self.display_formatter, value, include=wanted)
-
-    def run(self, source: str, keep_output: bool, keep_going: bool, statements: int | None) -> tuple[Any, ...]:
-        """Run a cell, or only its first few statements. Returns its outputs, first error and numerical last value."""
-        self.source, self.keep_going, self.statements_left = source, keep_going, statements
+    def run(self, request: CellRequest) -> CellRun:
+        self.request = request
         self.error: Error | None = None
-        self.outputs.start(keep_output)
+        self.forgiven = False
+        self.statements_run = self.empty_replies = 0
+        self.outputs.start(request.keep_output)
+        source = MEASURING_MAGIC.sub("", request.source) if request.forgiving else request.source
+        if request.is_test:
+            self.ast_transformers.append(self.tampering)
         result = self.run_cell(source, store_history=True)
+        if request.is_test:
+            self.ast_transformers.remove(self.tampering)
         if self.error is None and (missed := result.error_before_exec or result.error_in_exec):
             self.error = Error.of(missed, self.user_ns)
-        value = result.result.result if isinstance(result.result, unittest.TestProgram) else result.result
-        value = value.wasSuccessful() if isinstance(value, unittest.TestResult) else value
-        return self.outputs.items, self.error, value if isinstance(value, numbers.Real | np.bool_) else None
+        value = self.last_value.read(result.result)
+        run = CellRun(tuple(self.outputs.items), self.error, value, self.forgiven, lost_output=self.outputs.lost)
+        if not request.is_test:
+            return run
+        replaced = self.tampering.replaced(request.trusted_names)
+        return run._replace(replaced=replaced, agreeable=self.tampering.met_agreeable_value())
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """Run one top-level statement, and say whether to stop."""
         if result is None:  # a magic is running code of its own
             return bool(await super().run_code(code_obj, result, async_=async_))
-        if self.statements_left is not None:
-            self.statements_left -= 1
-            if self.statements_left < 0:
-                return True
-        os.write(self.trail, b"\0")
+        if self.statements_run == self.request.statements:
+            return True
+        self.statements_run += 1
+        self.forgiven |= self.error is not None
+        os.write(self.trail, STATEMENT_MARK)
+        if not self.request.by_student:
+            self.tampering.instructors_cells.add(code_obj.co_filename)
         failed = await super().run_code(code_obj, result, async_=async_)
         # A failed `import google.colab` should not cost the function that is defined below it.
-        return failed and (not self.keep_going or isinstance(result.error_in_exec, NotImplementedError))
+        return failed and (not self.request.forgiving or isinstance(result.error_in_exec, NotImplementedError))
+
+    def _input(self, *args: object, **kwargs: object) -> str:
+        if not self.request.forgiving or self.empty_replies == EMPTY_REPLIES:
+            raise StdinNotImplementedError("nobody can type a reply while a notebook is being graded")
+        self.empty_replies += 1
+        self.forgiven = True
+        return ""
+
+    def _format(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        """Drawing is slow, so only the forms that will be kept are made, unless the notebook is capturing them."""
+        if not isinstance(self.display_pub, Publisher):
+            return DisplayFormatter.format(self.display_formatter, value, *args, **kwargs)
+        wanted = [*TEXTS, *PICTURES] if self.outputs.wants_figures else TEXTS
+        forms, metadata = DisplayFormatter.format(self.display_formatter, value, include=wanted)
+        is_figure = hasattr(type(value), "savefig") and hasattr(value, "canvas")
+        if is_figure and self.outputs.wants_figures and not forms.keys() & PICTURES:  # it asked for SVG or PDF
+            forms["image/png"] = print_figure(value, "png")
+        return forms, metadata
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
-        error = (exc_tuple or sys.exc_info())[1]
-        if error and self.error is None:
+        kind, error, traceback = exc_tuple or sys.exc_info()
+        if error is None:
+            return
+        vars(sys).update(last_type=kind, last_value=error, last_exc=error, last_traceback=traceback)
+        if self.error is None:
             self.error = Error.of(error, self.user_ns)
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
@@ -90,14 +126,15 @@ class Shell(InteractiveShell):
     showindentationerror = showsyntaxerror
 
     def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        return {}  # IPython would spend longer colouring a traceback for its history than most notebooks take
+        """IPython would spend longer colouring a traceback for its history than most notebooks take."""
+        return {}
 
     def system(self, cmd: str) -> None:
         """`!command`. IPython's own version needs a terminal."""
-        command = self.var_expand(cmd, depth=1)
-        with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-            while process.stdout and (chunk := process.stdout.read(2**16)):
-                self.outputs.add_text("stdout", chunk.decode(errors="replace"))
+        command = [shutil.which("bash") or "sh", "-c", self.var_expand(cmd, depth=1)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+            while process.stdout and (chunk := process.stdout.read(PIPE_BYTES)):
+                sys.stdout.write(chunk.decode(errors="replace"))
         self.user_ns["_exit_code"] = process.returncode
 
     def enable_gui(self, gui: str | None = None) -> None:

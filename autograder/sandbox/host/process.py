@@ -1,6 +1,5 @@
 """One sandboxed process, from its fork to its end."""
 
-import contextlib
 import os
 import re
 import signal
@@ -15,44 +14,54 @@ from ...checks.wire import WireError
 from ...model.errors import LensesError
 from ...model.limits import MB
 from ..channel import Channel
-from .template import Conditions, Template
-from .watch import INTERVAL, SMALLEST_FILE, WALL_CLOCK_FACTOR, StoppedError, Watch
+from ..messages import STATEMENT_MARK
+from .scratch import SMALLEST_FILE, files_written, lay_out
+from .template import Conditions, Templates
+from .watch import INTERVAL, StoppedError, Watch
 
+# Time spent waiting for a busy processor is free, up to this many times the limit.
+WALL_CLOCK_FACTOR = 20
+LONG_ENOUGH_TO_DO_HARM = 0.003  # seconds
+# In the stack that faulthandler writes: a function of the notebook, and the guest's own, which come last.
 NOTEBOOK_FRAME = re.compile(rb'File "<ipython-input-[^"]*", line \d+ in (\w+)')
-LONG_ENOUGH_TO_DO_HARM = 0.003
+END_OF_STACK = re.compile(rb" in (run_|serve)")
+STACK_LOOKS, STACK_WAIT, TRAIL_BYTES = 40, 0.005, 2**16
 
 
 class Process:
-    def __init__(self, template: Template, conditions: Conditions, files: Mapping[str, bytes]) -> None:
-        self.template, self.limits = template, conditions.limits
-        scratch = Path(tempfile.mkdtemp(dir=template.home))
-        for name, content in files.items():
-            with contextlib.suppress(OSError):  # a name that is too long, or both a file and a folder
-                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / name).write_bytes(content)
-        self._trail = tempfile.TemporaryFile(buffering=0, dir=template.home)  # noqa: SIM115
+    """Raises LensesError if this system cannot confine it."""
+
+    def __init__(self, templates: Templates, level: int, conditions: Conditions, files: Mapping[str, bytes]) -> None:
+        self.limits = conditions.limits
+        self._files = files
+        self._folder = Path(tempfile.mkdtemp(dir=templates.home))
+        self._template = templates.at(level)
+        lay_out(self._folder, files)
+        self._trail = tempfile.TemporaryFile(buffering=0, dir=templates.home)  # noqa: SIM115
         ours, theirs = socket.socketpair()
         with theirs:
-            self.pid = template.fork(scratch, conditions, theirs.fileno(), self._trail.fileno())
-        given = sum(len(content) + 2 * SMALLEST_FILE for content in files.values())
-        self.watch = Watch(self.pid, scratch, self.limits, given)
-        self._channel = Channel(ours, limit=self.limits.reply_mb * MB)
-        if refusal := self._channel.receive()[1]:
+            self.pid = self._template.fork(self._folder, conditions, theirs.fileno(), self._trail.fileno())
+        bytes_given = sum(len(content) + 2 * SMALLEST_FILE for content in files.values())  # each may need a folder
+        self.watch = Watch(self.pid, self._folder, self.limits, bytes_given)
+        self._channel = Channel(ours, most_bytes=self.limits.reply_mb * MB)
+        _, refusal = self._channel.receive()
+        if refusal:
             self.close()
             raise LensesError(
                 f"This system cannot isolate student code: {refusal}. Grade on Linux 5.13 or later, or pass "
                 "--trust-submissions to run the notebooks with your own access to files and the network."
             )
         ours.settimeout(INTERVAL)
-        self._channel.waiting = self._waiting
+        self._channel.while_waiting = self._enforce_limits
 
-    def request(self, message: object, shares: Mapping[str, float], asked: Callable[[Any], object]) -> Any:
-        """The answer to one message. `asked` answers what the sandbox asks meanwhile.
+    def request(self, message: object, shares: Mapping[str, float], help_with: Callable[[Any], object]) -> Any:
+        """The answer to one message. `help_with` answers what the sandbox asks meanwhile.
 
         While it is inside one of the functions in `shares`, the sandbox has only that share of the time limit.
         """
-        self._began, self._shares = (time.monotonic(), self.watch.seconds), shares
-        self.watch.looked = self._began[0]
+        self._began = self.watch.looked = time.monotonic()
+        self._charged_before = self.watch.seconds
+        self._shares = shares
         self._trail.seek(0)  # the sandbox shares this position
         self._trail.truncate()
         try:
@@ -60,13 +69,10 @@ class Process:
             while True:
                 match self._channel.receive():
                     case ("ask", question):
-                        # The caller pays for the help, and it may be a helper that looped, so it gets the whole limit.
-                        asking, self._shares = time.thread_time(), {}
-                        self._channel.send(asked(question))
-                        self.watch.asleep += time.thread_time() - asking
+                        self._help(question, help_with)
                     case ("done", answer):
                         # Look now, or the next cell would be blamed for what this one left behind.
-                        if time.monotonic() - self._began[0] > LONG_ENOUGH_TO_DO_HARM:
+                        if time.monotonic() - self._began > LONG_ENOUGH_TO_DO_HARM:
                             self.watch.look()
                         return answer
                     case _:
@@ -74,35 +80,47 @@ class Process:
         except (EOFError, OSError) as error:
             raise StoppedError("made Python exit or crash") from error
 
-    def _waiting(self) -> None:
+    def _help(self, question: object, help_with: Callable[[Any], object]) -> None:
+        """The sandbox pays for the grader's time. It may be a helper that looped, so the whole limit applies again."""
+        self._shares = {}
+        began = time.thread_time()
+        self._channel.send(help_with(question))
+        self.watch.asleep += time.thread_time() - began
+
+    def _enforce_limits(self) -> None:
         now = time.monotonic()
         if now - self.watch.looked < INTERVAL:
             return
         self.watch.look()
-        used, limit = self.watch.seconds - self._began[1], self.limits.cell_seconds
-        if used > limit or now - self._began[0] > WALL_CLOCK_FACTOR * limit:
+        used, limit = self.watch.seconds - self._charged_before, self.limits.cell_seconds
+        if used > limit or now - self._began > WALL_CLOCK_FACTOR * limit:
             raise StoppedError(f"did not finish within {limit:g} seconds", timeout=True)
         overdue = {function for function, share in self._shares.items() if used > share * limit}
-        if overdue and (inside := overdue & self.running()):
+        if overdue and (inside := overdue & self.running_functions()):
             raise StoppedError(f"was stopped early, as `{min(inside)}` is very slow or never ends", timeout=True)
 
-    def running(self) -> set[str]:
+    def running_functions(self) -> set[str]:
         """The notebook's functions that are running now. Python reports them even from inside compiled code."""
         start = os.fstat(self._trail.fileno()).st_size
         os.kill(self.pid, signal.SIGUSR1)
-        for _ in range(40):
-            time.sleep(0.005)
-            if b" in run_" in (stack := self._read_trail(start)) or b" in serve" in stack:
+        for _ in range(STACK_LOOKS):
+            time.sleep(STACK_WAIT)
+            stack = self._read_trail(start)
+            if END_OF_STACK.search(stack):
                 break
         return {name.decode() for name in NOTEBOOK_FRAME.findall(stack)}
 
     def statements_finished(self) -> int:
-        return max(self._read_trail(0).count(b"\0") - 1, 0)
+        """Of the cell that is running. The last statement that began has not finished."""
+        return max(self._read_trail(0).count(STATEMENT_MARK) - 1, 0)
 
     def _read_trail(self, start: int) -> bytes:
-        return os.pread(self._trail.fileno(), 2**16, start)
+        return os.pread(self._trail.fileno(), TRAIL_BYTES, start)
+
+    def files_written(self) -> dict[str, bytes]:
+        return files_written(self._folder, self._files, self.limits.disk_mb * MB)
 
     def close(self) -> None:
-        self.template.end(self.pid)
+        self._template.end(self.pid)
         self._channel.end.close()
         self._trail.close()

@@ -5,82 +5,49 @@ is killed, and a new one runs the same cells again, each only as far as it got.
 """
 
 import contextlib
-import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from ...checks.calls import STOPPED, TIMEOUT, Call, Caller, Error, Reply
+from ...checks.calls import OVER_LIMIT, STOPPED, TIMEOUT, Call, Caller, Error, Reply
 from ...checks.wire import WireError
-from ...model.limits import Limits
-from ...model.result import Output
+from ..messages import CellRequest, CellRun
 from .process import Process
-from .template import Conditions, Template
+from .replies import read_cell_run, read_reply
+from .template import Conditions, Templates
 from .watch import StoppedError
 
-BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
 # Shares of the time limit, so that an endless loop costs about one limit however often it is entered.
 SHOWING_SHARE, REPEAT_SHARE = 0.2, 0.05
 Answer = TypeVar("Answer")
 
 
-@dataclass(frozen=True)
-class CellRun:
-    outputs: tuple[Output, ...] = ()
-    error: Error | None = None
-    value: float | None = None  # of the last expression, if that is a number or a truth value
-
-
-@dataclass
-class _Step:
-    source: str
-    keep_going: bool
-    statements: int | None = None
-
-
-def read_cell_run(plain: object, limits: Limits) -> CellRun:
-    match plain:
-        case (list(items), error, int() | float() | None as value):
-            outputs, room = [], int(limits.output_chars)
-            for item in items[:room]:
-                match item:
-                    case ["image", str(text)] if BASE64.fullmatch(text):
-                        outputs.append(Output("image/png", text))
-                    case ["stdout" | "stderr" | "value" | "cut" as kind, str(text)]:
-                        outputs.append(Output(kind, text[:room]))
-                        room = max(room - len(text), 0)
-            return CellRun(tuple(outputs), Error.read(error), value)
-    raise WireError("not the result of a cell")
-
-
 class Session:
-    def __init__(self, template: Template, conditions: Conditions, files: Mapping[str, bytes]) -> None:
-        self._start = partial(Process, template, conditions, files)
+    """Runs cells and calls, one after another. Close it to end its process."""
+
+    def __init__(self, templates: Templates, level: int, conditions: Conditions, files: Mapping[str, bytes]) -> None:
+        self._start = partial(Process, templates, level, conditions, files)
         self._limits = conditions.limits
         self._process: Process | None = None
-        self._steps: list[_Step] = []
+        self._history: list[CellRequest] = []
         # The functions that were running at a time-out. A cell may merely have called one very often, so what
         # happened in cells is not held against a check's call.
         self._slow_in_cells: dict[str, float] = {}
         self._slow_in_calls: dict[str, float] = {}
+        self._frozen = self._branched = False
         self.seconds_left = self._limits.submission_seconds
 
-    def run_cell(
-        self,
-        source: str,
-        keep_going: bool = True,
-        keep_output: bool = True,
-        patient: bool = False,
-        showing: Collection[str] = (),
-    ) -> CellRun:
+    def run_cell(self, source: str, keep_output: bool = True) -> CellRun:
+        """Run code of the grader's own."""
+        return self.run(CellRequest(source, keep_output))
+
+    def run(self, request: CellRequest, patient: bool = False, showing: Collection[str] = ()) -> CellRun:
         """A `patient` cell always has the whole time limit. One that is only `showing` some functions has little."""
-        step = _Step(source, keep_going)
         shares = {} if patient else dict.fromkeys(showing, SHOWING_SHARE) | self._slow_in_cells
         try:
             self._restore()
-            self._steps.append(step)
-            return self._run(step, keep_output, shares)
+            self._history.append(request)
+            return self._run_from_history(len(self._history) - 1, request.keep_output, shares)
         except StoppedError as stop:
             self._slow_in_cells |= dict.fromkeys(stop.inside, REPEAT_SHARE)
             return CellRun(error=_as_error(stop, "This cell"))
@@ -88,7 +55,7 @@ class Session:
     def call(self, call: Call, stand_ins: Collection[str] = (), reference: Caller | None = None) -> Reply:
         """Call a function. Meanwhile its own calls to `stand_ins` are answered by `reference`."""
 
-        def asked(question: object) -> Reply:
+        def help_with(question: object) -> Reply:
             match question:
                 case (str(name), tuple(args), dict(kwargs)) if reference and name in stand_ins:
                     reply = reference(Call(name, args, kwargs))
@@ -98,60 +65,87 @@ class Session:
 
         try:
             self._restore()
-            return self._request(("call", call, list(stand_ins)), Reply.read, self._slow_in_calls, asked)
+            if self._frozen and not self._branched:
+                self._request(("branch",), bool)
+                self._branched = True
+            return self._request(("call", call, list(stand_ins)), read_reply, self._slow_in_calls, help_with)
         except StoppedError as stop:
             self._slow_in_calls |= dict.fromkeys(stop.inside, REPEAT_SHARE)
             return Reply(error=_as_error(stop, f"`{call.function}`"))
 
+    def freeze(self) -> None:
+        """From now on, calls happen in a fork, so that `rewind` can undo whatever they change."""
+        self._frozen = True
+
+    def rewind(self) -> None:
+        """Forget all calls since `freeze`."""
+        self._slow_in_calls.clear()
+        if self._branched:
+            self._branched = False
+            with contextlib.suppress(StoppedError):  # a new process will do as well
+                self._request(("rewind",), bool)
+
+    def files_written(self) -> dict[str, bytes]:
+        """What the cells so far have saved in the notebook's folder."""
+        with contextlib.suppress(StoppedError):
+            self._restore()
+        return self._process.files_written() if self._process else {}
+
     def _restore(self) -> None:
+        """Make sure that there is a process, and that it has run the cells so far."""
         while self._process is None and self.seconds_left > 0:
             self._process = self._start()
             with contextlib.suppress(StoppedError):  # the cell that stopped is cut shorter for the next attempt
-                for step in self._steps:
-                    if step.statements != 0:
-                        self._run(step, keep_output=False, shares={})
+                for number, request in enumerate(self._history):
+                    if request.statements != 0:
+                        self._run_from_history(number, keep_output=False, shares={})
         if self.seconds_left <= 0:
             total = self._limits.submission_seconds
             raise StoppedError(f"was not run, as the notebook had used up its {total:g} seconds", timeout=True)
 
-    def _run(self, step: _Step, keep_output: bool, shares: Mapping[str, float]) -> CellRun:
-        def stopped(process: Process) -> None:
-            finished = process.statements_finished()
-            step.statements = finished if step.statements is None else min(finished, step.statements - 1)
+    def _run_from_history(self, number: int, keep_output: bool, shares: Mapping[str, float]) -> CellRun:
+        request = self._history[number]
 
-        message = ("cell", step.source, keep_output, step.keep_going, step.statements)
-        return self._request(message, lambda plain: read_cell_run(plain, self._limits), shares, stopped=stopped)
+        def cut_short(process: Process) -> None:
+            finished = process.statements_finished()
+            if request.statements is not None:  # it has stopped before, so the next attempt has to be shorter
+                finished = min(finished, request.statements - 1)
+            self._history[number] = request._replace(statements=finished)
+
+        message = ("cell", request._replace(keep_output=keep_output))
+        return self._request(message, partial(read_cell_run, limits=self._limits), shares, before_kill=cut_short)
 
     def _request(
         self,
         message: object,
         read: Callable[[Any], Answer],
-        shares: Mapping[str, float],
-        asked: Callable[[Any], object] = lambda question: None,
-        stopped: Callable[[Process], None] = lambda process: None,
+        shares: Mapping[str, float] = {},
+        help_with: Callable[[Any], object] = lambda question: None,
+        before_kill: Callable[[Process], None] = lambda process: None,
     ) -> Answer:
         process = self._process
         assert process
-        before = process.watch.seconds
+        charged_before = process.watch.seconds
         try:
             try:
-                return read(process.request(message, shares, asked))
+                return read(process.request(message, shares, help_with))
             except WireError as error:
                 limit = self._limits.reply_mb
                 raise StoppedError(f"gave a result that is larger than {limit:g} MB or cannot be read") from error
         except StoppedError as stop:
             if stop.timeout:
-                stop.inside = process.running()
-            stopped(process)
+                stop.inside = process.running_functions()
+            before_kill(process)
             self.close()
             raise
         finally:
-            self.seconds_left -= process.watch.seconds - before
+            self.seconds_left -= process.watch.seconds - charged_before
 
     def close(self) -> None:
         if self._process:
             self._process.close()
-            self._process = None
+        self._process = None
+        self._branched = False
 
     def __enter__(self) -> Self:
         return self
@@ -161,4 +155,5 @@ class Session:
 
 
 def _as_error(stop: StoppedError, subject: str) -> Error:
-    return Error(TIMEOUT if stop.timeout else STOPPED, f"{subject} {stop}.")
+    kind = TIMEOUT if stop.timeout else STOPPED
+    return Error(kind, f"{subject} {stop}.", builtin=OVER_LIMIT if stop.over_limit else "")

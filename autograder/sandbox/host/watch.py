@@ -1,4 +1,4 @@
-"""Measuring a sandbox from outside, where the student's code cannot interfere."""
+"""Holding a sandbox to its limits, from outside, where the student's code cannot interfere."""
 
 import contextlib
 import os
@@ -8,77 +8,90 @@ from pathlib import Path
 import psutil
 
 from ...model.limits import MB, Limits
+from .scratch import holds_more_than
 
-INTERVAL = 0.05
-# Time spent waiting for a busy processor is free, up to this many times the limit.
-WALL_CLOCK_FACTOR = 20
-SMALLEST_FILE = 16_384  # what any entry counts as, so that a flood of empty files is caught too
+INTERVAL = 0.05  # seconds between two looks
+BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class StoppedError(Exception):
     """The sandbox has to be killed. The message continues a sentence such as "Cell 3 ..."."""
 
-    def __init__(self, reason: str, timeout: bool = False) -> None:
+    def __init__(self, reason: str, timeout: bool = False, over_limit: bool = False) -> None:
         super().__init__(reason)
         self.timeout = timeout
+        self.over_limit = over_limit  # of anything but time
         self.inside: set[str] = set()  # the notebook's functions that were running at a time-out
 
 
 class Watch:
-    def __init__(self, leader: int, scratch: Path, limits: Limits, files_given: int) -> None:
-        self.leader, self.scratch, self.limits = psutil.Process(leader), scratch, limits
-        self.disk_limit = files_given + limits.disk_mb * MB
+    """Measures one sandbox's process group and folder."""
+
+    def __init__(self, leader: int, folder: Path, limits: Limits, bytes_given: int) -> None:
+        self.leader = psutil.Process(leader)
+        self.folder = folder
+        self.limits = limits
+        self.bytes_given = bytes_given
         self.cpu = self.asleep = 0.0
         self.looked = time.monotonic()
 
     @property
     def seconds(self) -> float:
-        """The time charged so far: computing, or sleeping by choice."""
+        """The time charged so far: computing, or sleeping by choice. Waiting for a busy processor is free."""
         return self.cpu + self.asleep
 
     def look(self) -> None:
-        """Bring `seconds` up to date, and raise if a limit other than time is passed."""
-        cpu, memory, idle = 0.0, 0, True
-        for process in self._group():
-            with contextlib.suppress(psutil.Error), process.oneshot():
-                status = process.status()
-                if process.pid == self.leader.pid and status == psutil.STATUS_ZOMBIE:
-                    raise StoppedError("made Python exit or crash")
-                cpu += sum(process.cpu_times()[:4])
-                memory += process.memory_info().rss
-                idle = idle and status not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        now = time.monotonic()
-        if idle and cpu <= self.cpu:
-            self.asleep += min(now - self.looked, 2 * INTERVAL)
-        self.cpu, self.looked = max(cpu, self.cpu), now
-        if memory > self.limits.memory_mb * MB:
-            raise StoppedError(f"used more than {self.limits.memory_mb:g} MB of memory")
-        if self._disk_is_full():
-            raise StoppedError(f"wrote more than {self.limits.disk_mb:g} MB of files")
+        """Bring `seconds` up to date, and raise if a limit other than time is passed. A new limit goes here."""
+        limits, group = self.limits, self._group()
+        if len(group) > limits.processes:
+            raise StoppedError(f"started more than {limits.processes} processes", over_limit=True)
+        self._charge_time(group)
+        if _uses_more_memory_than(group, limits.memory_mb * MB):
+            raise StoppedError(f"used more than {limits.memory_mb:g} MB of memory", over_limit=True)
+        if holds_more_than(self.folder, self.bytes_given + limits.disk_mb * MB):
+            raise StoppedError(f"wrote more than {limits.disk_mb:g} MB of files", over_limit=True)
 
     def _group(self) -> list[psutil.Process]:
+        """The sandbox's processes, or enough of them to show that there are too many."""
         group = [self.leader]
         for pid in psutil.pids():
             try:  # cheaper than `suppress`, and this runs for every process of the machine
-                if pid != self.leader.pid and os.getpgid(pid) == self.leader.pid:
+                if os.getpgid(pid) == self.leader.pid != pid:
                     group.append(psutil.Process(pid))
             except (OSError, psutil.Error):
                 continue
             if len(group) > self.limits.processes:
-                raise StoppedError(f"started more than {self.limits.processes} processes")
+                break
         return group
 
-    def _disk_is_full(self) -> bool:
-        used, folders = 0, [str(self.scratch)]
-        while folders and used <= self.disk_limit:
-            try:
-                with os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        used += max(entry.stat(follow_symlinks=False).st_size, SMALLEST_FILE)
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError:  # a folder that cannot be measured could hold anything
-                return True
-        return used > self.disk_limit
+    def _charge_time(self, group: list[psutil.Process]) -> None:
+        cpu, busy = 0.0, False
+        for process in group:
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                status, times = process.status(), process.cpu_times()
+                if process is self.leader and status == psutil.STATUS_ZOMBIE:
+                    raise StoppedError("made Python exit or crash")
+                cpu += times.user + times.system + times.children_user + times.children_system
+                busy |= status in BUSY
+        now = time.monotonic()
+        if not busy and cpu <= self.cpu:
+            # A longer gap means that the grader itself was kept waiting, which says nothing about the sandbox.
+            self.asleep += min(now - self.looked, 2 * INTERVAL)
+        self.cpu = max(cpu, self.cpu)
+        self.looked = now
+
+
+def _uses_more_memory_than(group: list[psutil.Process], most_bytes: float) -> bool:
+    """Forks share most of their pages. Counting those once is slow, so it is done only when it could matter."""
+    resident = 0
+    for process in group:
+        with contextlib.suppress(psutil.Error):
+            resident += process.memory_info().rss
+    if resident <= most_bytes or len(group) == 1:
+        return resident > most_bytes
+    try:
+        return bool(sum(process.memory_full_info().pss for process in group) > most_bytes)
+    except psutil.NoSuchProcess:
+        return False  # the next look will tell
+    except (psutil.Error, AttributeError):
+        return True

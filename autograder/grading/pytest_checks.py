@@ -1,0 +1,87 @@
+"""Scoring the questions that pytest checks grade."""
+
+from functools import partial
+
+from ..checks.calls import TIMEOUT, Call, Caller, Error, Reply
+from ..checks.findings import Findings, Outcome
+from ..model.assignment import Cell
+from ..model.code import defined_names
+from ..model.result import SCORE_DECIMALS, QuestionResult
+from ..sandbox.host.session import Session
+from .privacy.disclosure import Disclosure
+from .reference import LiveExaminer
+
+PARTIAL_DECIMALS = 2
+
+
+class CheckScorer:
+    """Puts the checks to the functions of one notebook that has been run."""
+
+    def __init__(self, session: Session, examiner: LiveExaminer, disclosure: Disclosure) -> None:
+        self.session = session
+        self.examiner = examiner
+        self.disclosure = disclosure
+        self.errors: dict[str, list[Error]] = {}  # what the student's functions raised, by question
+
+    def score(self, notebook: str, asked: list[Cell]) -> list[QuestionResult]:
+        questions: list[QuestionResult] = []
+        for cell in asked:
+            wrong = [question.id for question in questions if question.outcome != "passed"]
+            questions.append(self._score(notebook, cell, wrong))
+        return questions
+
+    def _score(self, notebook: str, cell: Cell, wrong: list[str]) -> QuestionResult:
+        points = cell.points or 0.0
+        if not self.examiner.checks(cell.id):
+            return QuestionResult(cell.id, notebook, None, points, "grader_error", "This question has no checks.")
+        findings, helpers = self._assess(cell.id, wrong)
+        outcome, message = self._explain(cell.id, findings)
+        if helpers:
+            message += f" It was graded with a correct `{'` and `'.join(helpers)}` in place of yours."
+        decimals = PARTIAL_DECIMALS if findings.share < 1 else SCORE_DECIMALS
+        score = None if outcome == "grader_error" else round(points * findings.share, decimals)
+        return QuestionResult(cell.id, notebook, score, points, outcome, message, findings.mistake, findings.checks)
+
+    def _assess(self, question: str, wrong: list[str]) -> tuple[Findings, list[str]]:
+        """A mistake costs once, so the reference answers in place of earlier wrong functions.
+
+        Only earlier ones: two functions that merely called each other would otherwise both be right.
+        Also returns the functions for which it did.
+        """
+        helped: set[str] = set()
+
+        def stand_in(call: Call) -> Reply:
+            helped.add(call.function)
+            return self.examiner.session.call(call)
+
+        findings = self._examine(question, partial(self.session.call, stand_ins=wrong, reference=stand_in))
+        if helped and findings.outcome != "passed":
+            alone = self._examine(question, self.session.call)  # it may be written to suit the student's own version
+            if alone.share > findings.share:
+                return alone, []
+        return findings, sorted(helped)
+
+    def _examine(self, question: str, student: Caller) -> Findings:
+        def noting_errors(call: Call) -> Reply:
+            reply = student(call)
+            if reply.error:
+                self.errors.setdefault(question, []).append(reply.error)
+            return reply
+
+        return self.examiner.assess(question, noting_errors, self.disclosure.censor)
+
+    def _explain(self, question: str, findings: Findings) -> tuple[Outcome, str]:
+        deciding = findings.deciding
+        if deciding.outcome == "passed":
+            return "passed", "All checks passed."
+        defining = [item for item in self.disclosure.ran if item.number and question in defined_names(item.cell.text)]
+        home = defining[-1] if defining else None
+        if deciding.outcome == "timeout" and home:
+            return "timeout", f"{deciding.reason} It is defined in {home.name}."
+        if deciding.outcome != "unanswered":
+            return deciding.outcome, f"Check “{deciding.title.rstrip('.')}”: {deciding.reason}"
+        error = self.disclosure.error_of(home) if home else None
+        if home and error and error.kind != "NotImplementedError":
+            outcome: Outcome = "timeout" if error.kind == TIMEOUT else "failed"
+            return outcome, f"`{question}` was never defined. {home.describe(error)}"
+        return "unanswered", deciding.reason

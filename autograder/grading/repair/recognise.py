@@ -1,0 +1,101 @@
+"""Whether a handed-in notebook is one of the assignment's, judged by what is in it."""
+
+import re
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from ...model.assignment import Notebook
+from ...model.code import CELLS_REMEMBERED, defined_names, is_untouched, names_bound_in, names_read_in, words
+from .parse import HandedCell
+
+# Shares of the handout that a file may hold.
+A_TRACE, A_GOOD_PART, HALF, NEARLY_ALL = 0.15, 0.4, 0.5, 0.9
+SHORTEST_TELLING_LINE = 9  # characters
+# Every nbgrader handout has these lines, so they tell nothing.
+STUB_LINES = set(map(words, ["# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE"]))
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How much of one of the assignment's notebooks a file holds. Each share runs from 0 to 1."""
+
+    questions: float  # of the lines of stubs and tests
+    text: float  # of the lines that a student has no cause to change, a header that all assignments share included
+    functions: float  # of the functions that the stubs define
+    ids: float  # of the questions' grade_ids
+    named: bool  # its file name holds the notebook's name
+    from_scratch: bool  # it has no nbgrader cells, and defines something that the questions ask for
+
+    @property
+    def convinces(self) -> bool:
+        """Content is enough alone. A name or ids need support, as any assignment may have a "q1"."""
+        content = max(self.questions, self.functions)
+        if content >= A_GOOD_PART or self.text >= NEARLY_ALL:
+            return True
+        same_ids = self.ids >= HALF
+        some_content = content >= A_TRACE or self.text > HALF
+        if self.named:
+            return same_ids or self.from_scratch or content >= 2 * A_TRACE
+        return same_ids and some_content
+
+    @property
+    def strength(self) -> float:
+        """To choose among several notebooks of one assignment that all convince."""
+        return self.questions + self.text + self.functions + self.ids + (A_TRACE if self.named else 0)
+
+    @property
+    def has_handout_text(self) -> bool:
+        return self.text >= HALF
+
+
+def weigh(notebook: Notebook, path: str, cells: list[HandedCell]) -> Evidence:
+    asking = notebook.with_role("answer", "written", "task", "asserts", "check")
+    stubs = notebook.with_role("answer", "written")
+    handed_lines = _lines(cell.text for cell in cells)
+    question_lines = _lines(cell.handout for cell in asking)
+    fixed_lines = _lines(cell.handout for cell in notebook.cells if cell.role not in ("answer", "written"))
+    text = _share(fixed_lines, handed_lines) if fixed_lines else HALF
+    wanted = defined_names("\n".join(cell.handout for cell in stubs))
+    functions = _share(wanted, defined_names("\n".join(cell.text for cell in cells)))
+    ids = {cell.id for cell in cells if cell.id}
+    return Evidence(
+        questions=_share(question_lines, handed_lines) if question_lines else text,
+        text=text,
+        functions=functions,
+        ids=_share({cell.id for cell in asking}, ids),
+        named=bool(re.search(rf"{re.escape(notebook.name)}(?![a-z0-9])", PurePosixPath(path).name, re.IGNORECASE)),
+        from_scratch=not ids and (functions > 0 or _sets_a_tested_variable(notebook, cells)),
+    )
+
+
+def is_blank_handout(notebook: Notebook, cells: list[HandedCell]) -> bool:
+    """Whether there is something to answer, and nothing of the student's anywhere."""
+    stubs = notebook.with_role("answer", "written")
+    given = {words(cell.handout) for cell in notebook.cells}
+    changed = (cell for cell in cells if words(cell.text) not in given)
+    return bool(stubs) and all(
+        any(is_untouched(cell.text, stub.handout, stub.kind) for stub in stubs) for cell in changed
+    )
+
+
+def _sets_a_tested_variable(notebook: Notebook, cells: list[HandedCell]) -> bool:
+    tested = {name for cell in notebook.with_role("asserts") for name in names_read_in(cell.text)}
+    asked = tested & {name for cell in notebook.with_role("answer") for name in names_bound_in(cell.solution)}
+    return any(asked & names_bound_in(cell.text) for cell in cells if cell.kind == "code")
+
+
+def _share(ours: Set[Item], theirs: Set[Item]) -> float:
+    return len(ours & theirs) / len(ours) if ours else 0.0
+
+
+def _lines(texts: Iterable[str]) -> set[tuple[str, ...]]:
+    return {line for text in texts for line in _telling_lines(text)}
+
+
+@lru_cache(CELLS_REMEMBERED)
+def _telling_lines(text: str) -> set[tuple[str, ...]]:
+    return {words(line) for line in text.splitlines() if len(line.strip()) >= SHORTEST_TELLING_LINE} - STUB_LINES
