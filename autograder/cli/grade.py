@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from ..course.settings import Course
@@ -10,6 +11,7 @@ from ..gradebook.store import open_gradebook
 from ..grading.batch import grade_batch
 from ..grading.pool import Pool
 from ..grading.records import Records
+from ..grading.repair.choose import contents_of
 from ..grading.setup import Setup
 from ..lms.collecting.download import collect
 from ..model.errors import LensesError
@@ -25,7 +27,7 @@ def run_grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: b
     course = Course.open(root)
     setup = Setup.of(course, name, trust, source)
     with open_gradebook(course, setup.assignment) as gradebook:
-        not_collected = collect(course, name, source) if source else []
+        not_collected = collect(course, name, source, partial(contents_of, setup.assignment)) if source else []
         students = course.students(name)
         if not students:
             where = f"in {source}" if source else f"in {course.submitted('STUDENT', name)}. Give a zip or a folder"

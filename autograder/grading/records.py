@@ -154,7 +154,7 @@ class Records:
         if saved is None or grade is None:
             return None
         origin = self.origins.get(student, Origin())
-        notes = [*origin.notes, *grade.result.notes]
+        notes = [*origin.all_notes, *grade.result.notes]
         if saved.overwritten:
             notes.append(Note(saved.overwritten, attention=True))
         if saved.setup != self.setup.digest:

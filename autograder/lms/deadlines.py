@@ -20,7 +20,7 @@ DEADLINE_FORMS = {
 
 @dataclass(frozen=True)
 class Deadlines:
-    """The settings as they were written. Making one checks them."""
+    """The settings as they were written. Making one checks their values; `Course.section` checks their types."""
 
     timezone: str = ""  # such as "Europe/London"
     lms_timezone: str = ""  # of the times that the LMS writes, if it is another
@@ -32,19 +32,14 @@ class Deadlines:
     def __post_init__(self) -> None:
         for name, most in LARGEST.items():
             value = getattr(self, name)
-            if not isinstance(value, int | float) or not 0 <= value <= most:
+            if not 0 <= value <= most:
                 raise _wrong(name, f"must be a number from 0 to {most}, not {value!r}")
         for name in ("timezone", "lms_timezone"):
             value = getattr(self, name)
             try:
                 ZoneInfo(value or "UTC")
-            except (KeyError, ValueError, TypeError, OSError):
+            except (KeyError, ValueError, OSError):
                 raise _wrong(name, f'must be a name such as "Europe/London", not {value!r}') from None
-        if not isinstance(self.due, dict):
-            raise _wrong("due", 'must look like {"assignment": "2027-01-15 23:59"}')
-        nested = isinstance(self.extensions, dict) and all(isinstance(one, dict) for one in self.extensions.values())
-        if not nested:
-            raise _wrong("extensions", 'must look like {"assignment": {"student": "2027-01-18 23:59"}}')
 
     def lms_time(self, time: datetime) -> datetime:
         """A time from the LMS, in UTC. An hour that the clocks repeat is read as its first occurrence."""
@@ -63,9 +58,9 @@ class Deadlines:
             raise _wrong("timezone", 'must be set, for example to "Europe/London", before lateness can be judged')
         return ZoneInfo(self.timezone)
 
-    def moment(self, setting: str, value: object) -> datetime:
+    def moment(self, setting: str, value: str) -> datetime:
         """The last instant, in UTC, of the day, minute or second that a setting names."""
-        text = str(value).strip()
+        text = value.strip()
         try:
             (span,) = (span for form, span in DEADLINE_FORMS.items() if re.fullmatch(form, text))
             last = datetime.fromisoformat(text) + (span - timedelta.resolution)

@@ -10,7 +10,7 @@ from ..model.grade import DueDates, Grade, Lateness
 from ..model.result import SCORE_DECIMALS
 from .collecting.origin import Origin
 from .deadlines import Deadlines
-from .systems.base import fold
+from .systems.description import fold
 from .timestamps import read_timestamp
 
 # Formgrader's 23:59 means 23:59:00 and the settings' means 23:59:59, yet whoever typed both meant one deadline.
@@ -44,7 +44,7 @@ class LatePolicy:
         if self.name in self.settings.due:
             self.due_in_settings = self.settings.moment("due", self.settings.due[self.name])
         for who, date in self.settings.extensions.get(self.name, {}).items():
-            self.extensions[fold(str(who))] = self.settings.moment("extensions", date)
+            self.extensions[fold(who)] = self.settings.moment("extensions", date)
 
     def apply(self, grade: Grade, origin: Origin) -> Grade:
         """The grade with its lateness filled in."""

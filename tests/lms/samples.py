@@ -6,6 +6,7 @@ Each file holds a word that says what it stands for.
 
 import csv
 import io
+import tarfile
 import zipfile
 from dataclasses import dataclass
 
@@ -19,9 +20,28 @@ def zipped(files):
     return buffer.getvalue()
 
 
+class ExplorerEntry(zipfile.ZipInfo):
+    """Named as Windows Explorer does it: in the OEM code page, with nothing to say so."""
+
+    def _encodeFilenameFlags(self):
+        return self.filename.encode("cp850"), self.flag_bits
+
+
+def tarred(files, compression="gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        for name, data in files.items():
+            data = data.encode() if isinstance(data, str) else data
+            member = tarfile.TarInfo(name) if isinstance(name, str) else name
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
 def write(path, files):
-    """As a zip or as a folder, going by the name."""
-    for file, data in ({"": zipped(files)} if path.suffix == ".zip" else files).items():
+    """As a zip, a tar.gz or a folder, going by the name."""
+    pack = {".zip": zipped, ".gz": tarred}.get(path.suffix)
+    for file, data in ({"": pack(files)} if pack else files).items():
         (path / file).parent.mkdir(parents=True, exist_ok=True)
         (path / file).write_bytes(data.encode() if isinstance(data, str) else data)
     return path
@@ -39,9 +59,19 @@ class Sample:
     students: list  # the ids of both twins, the late student, the one who resubmits and the excused one
     sheet: str  # with {} for each grade: those five, then the missing student's
     excused: str
+    other_grades: tuple = ()  # the places of the columns that a filled sheet must not have
+
+    def unfilled(self):
+        return self.sheet.format("", "", "", "", self.excused, "")
 
     def filled(self, *grades):
-        return self.sheet.format(*(grades or [""] * 4), self.excused, "")
+        text = self.sheet.format(*grades, self.excused, "")
+        quoting = csv.QUOTE_ALL if text.startswith('"') else csv.QUOTE_MINIMAL
+        buffer = io.StringIO()
+        writer = csv.writer(buffer, lineterminator="\n", quoting=quoting)
+        for row in csv.reader(io.StringIO(text)):
+            writer.writerow(cell for place, cell in enumerate(row) if place not in self.other_grades)
+        return buffer.getvalue()
 
 
 def attempt(username, name, time, work):
@@ -71,6 +101,7 @@ SAMPLES = {
 =1+1,106,s_m,A,007,{},
 """,
         "EX",
+        (4, 6),
     ),
     "Moodle": Sample(
         {"Student R_104_assignsubmission_file/price.ipynb": "wrong"},
@@ -112,6 +143,7 @@ Participant 106,=1+1,s_m,{},25.00,Yes,-,-
 "=1+1","Student","s_m","","{}"
 """,
         "Exempt",
+        (3,),
     ),
     "Brightspace": Sample(
         {"104-71 - Student R - Jan 14, 2027 1000 AM - price.ipynb": "wrong"},

@@ -1,50 +1,16 @@
+"""Filling an LMS's sheet, and the plain CSV."""
+
 import csv
 import io
+import random
 import re
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 
 import pytest
-from lms.samples import SAMPLES, attempt, read_csv, write
+from lms.kit import CANVAS, FIT, WHY, collect, exported, graded, into, plain, room_for, snapshot
+from lms.samples import SAMPLES, write, zipped
 
-from autograder.lms import exporting
-from autograder.lms.collecting.download import collect
-from autograder.lms.lateness import LatePolicy
 from autograder.model.errors import LensesError
-from autograder.model.grade import DueDates, Grade, Mark
-from autograder.model.result import Result
-
-FIT, WHY = Mark("fit", "price", False, 5, 8), Mark("why", "price", True, 2, 2)
-POLICY = {"timezone": "Europe/Berlin", "due": {"price": "2027-01-15 23:59"}, "percent_per_day": 10}
-CANVAS = "Student,ID,SIS Login ID,{}\nPoints Possible,,,{}\nStudent A,1,a,{}\nStudent B,2,b,\n"
-
-
-def standing(student, marks=(FIT, WHY), submitted=None):
-    return Grade(
-        Result(student, 8, contents="work" if marks else "unreadable"),
-        marks,
-        10,
-        submitted and datetime.fromisoformat(submitted),
-    )
-
-
-def export(course, name, grades, *arguments, due_dates=None, **options):
-    policy = LatePolicy(course, name, due_dates or DueDates())
-    return exporting.export(course, name, grades, policy, *arguments, **options)
-
-
-def into(course, sheet, standings=None, **options):
-    """The filled sheet, and what was printed."""
-    path = write(course.root, {"sheet.csv": sheet}) / "sheet.csv"
-    standings = standings or list(map(standing, course.students("price") or "a"))
-    lines = export(course, "price", standings, path, course.root / "out.csv", **options)
-    return (course.root / "out.csv").read_bytes(), "\n".join(lines)
-
-
-def plain(course, standings, **options):
-    lines = export(course, "price", standings, **options)
-    header, *rows = read_csv(course.root / "reports" / "price.csv")
-    return [dict(zip(header, row, strict=True)) for row in rows], "\n".join(lines)
 
 
 def dialect(text, delimiter, change=str):
@@ -71,7 +37,7 @@ def test_a_sheet_comes_back_as_it_was_saved(course, tmp_path, lms, form):
     collect(course, "price", write(tmp_path / "in.zip", sample.download))
     grades = ["", "", "17.5", "17.5"] if lms == "Brightspace" else ["17.5"] * 4
     wanted = SAVED[form](sample.filled(*grades))
-    filled, _ = into(course, SAVED[form](sample.filled()))
+    filled, _ = into(course, SAVED[form](sample.unfilled()))
     if (lms, form) == ("Brightspace", "decimal commas"):  # no number in that sheet shows its decimal mark
         wanted = wanted.replace("17,5", "17.5")
     assert filled == (wanted if isinstance(wanted, bytes) else wanted.encode())
@@ -95,16 +61,17 @@ def test_without_a_receipt_a_blackboard_username_is_not_guessed(course, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("headings", "chosen", "filled"),
+    ("headings", "chosen", "number"),
     [
-        ("Price quiz (1),PRICE (2)", None, ",7"),
-        ("Prices (1),Lab 2 - price (2)", None, ",7"),
-        ("Price 1 (1),Price 2 (2)", "price 1", "7,"),
-        ("Price (1),Price (2)", "Price (2)", ",7"),
+        ("Price quiz (1),PRICE (2)", None, 2),
+        ("Prices (1),Lab 2 - price (2)", None, 2),
+        ("Price 1 (1),Price 2 (2)", "price 1", 1),
+        ("Price (1),Price (2)", "Price (2)", 2),
     ],
 )
-def test_the_column_is_found_by_its_title(course, headings, chosen, filled):
-    assert f"1,a,{filled}\n" in into(course, CANVAS.format(headings, "10,10", ","), column=chosen)[0].decode()
+def test_the_column_is_found_by_its_title(course, headings, chosen, number):
+    filled, _ = into(course, CANVAS.format(headings, "10,10", ","), column=chosen)
+    assert filled.decode() == CANVAS.format(headings.split(",")[number - 1], "10", "7")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +84,9 @@ def test_the_column_is_found_by_its_title(course, headings, chosen, filled):
         (CANVAS.format("Price (1)", "1.000", ""), "two ways"),
         (CANVAS.format("Price (1)", "10", "7,5"), "row 3 has more cells"),
         (CANVAS.format("Price (1)", "10", "").replace(",a,", ",c,"), "No student matches"),
-        (CANVAS.format("Pricé (1)", "10", "").encode("cp1252"), "CSV UTF-8"),
+        (zipped({"xl/workbook.xml": ""}), r"is a workbook \(.xlsx"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"Excel workbook \(.xls\)"),
+        (b"", "is empty"),
         ("Username,Price [Total Pts: 10 Percentage] |1\na,\n", "cannot be scaled"),
         (CANVAS.format("Price (1)", "10", '"7'), "row 3 .* stray quotation mark"),
         ("who,points\na,\n", "does not have the header"),
@@ -132,7 +101,7 @@ def test_a_doubtful_sheet_is_explained_and_nothing_is_written(course, sheet, cau
 def test_the_original_sheet_is_never_the_output(course):
     path = write(course.root, {"sheet.csv": CANVAS.format("Price (1)", "10", "")}) / "sheet.csv"
     with pytest.raises(LensesError, match="never changed"):
-        export(course, "price", [standing("a")], path, path)
+        exported(course, sheet=path, out=path)
 
 
 @pytest.mark.parametrize(("before", "reported"), [("7.00", False), ("70", True), ("7.5", True)])
@@ -142,78 +111,108 @@ def test_a_changed_grade_is_reported(course, before, reported):
 
 
 def test_unmarked_answers_stop_the_export_and_a_broken_check_never_becomes_a_number(course):
-    standings = [
-        standing("a", (FIT, replace(WHY, score=None))),
-        standing("b", (replace(FIT, score=None), WHY)),
-        standing("c", ()),
-        standing("d", (FIT, replace(WHY, stale=True))),
+    grades = [
+        graded("a", (FIT, replace(WHY, score=None))),
+        graded("b", (replace(FIT, score=None), WHY)),
+        graded("c", ()),
+        graded("d", (FIT, replace(WHY, stale=True))),
     ]
     with pytest.raises(LensesError, match=r"a: why\n  b: fit \(its check broke\)\n  d: why \(changed"):
-        plain(course, standings)
-    rows, _ = plain(course, standings, allow_unmarked=True)
+        plain(course, grades)
+    rows, _ = plain(course, grades, allow_unmarked=True)
     found = [(row["score"], row["fit"], row["why"]) for row in rows]
     assert found == [("5", "5", ""), ("", "", "2"), ("", "", ""), ("7", "5", "2")]
-    filled, said = into(course, CANVAS.format("Price (1)", "10", ""), standings, allow_unmarked=True)
+    filled, said = into(course, CANVAS.format("Price (1)", "10", ""), grades, allow_unmarked=True)
     assert filled.decode() == CANVAS.format("Price (1)", "10", "5") and "b: left untouched" in said
 
 
 def test_a_name_that_looks_like_a_formula_stays_text(course, tmp_path):
     collect(course, "price", write(tmp_path / "in.zip", {"=1+1.ipynb": ""}))
-    (row,), _ = plain(course, map(standing, course.students("price")))
+    (row,), _ = plain(course)
     assert row["name"] == "'=1+1" and not row["student"].startswith("=")
 
 
 @pytest.mark.parametrize(
-    ("submitted", "settings", "score"),
+    ("code_page", "name"),
     [
-        ("2027-01-15 22:59:59", {}, "7"),
-        ("2027-01-15 23:00:00", {}, "6"),
-        ("2027-01-15 23:14:59", {"grace_minutes": 15}, "7"),
-        ("2027-01-15 23:15:00", {"grace_minutes": 15}, "6"),
-        ("2027-01-16 23:00:00", {}, "5"),
-        ("2027-03-01 00:00:00", {}, "0"),
-        ("2027-01-17 22:00:00", {"extensions": {"price": {"a": "2027-01-17"}}}, "7"),
-        ("2027-01-17 22:00:00", {"extensions": {"bases": {"a": "2027-01-17"}}}, "5"),
-        ("2027-07-15 22:00:00", {"due": {"price": "2027-07-15"}}, "6"),
-        (None, {}, "7"),
+        ("cp1252", "Zoë Sørensen"),
+        ("cp1250", "Šťastný Łukasz"),
+        ("cp1251", "Иван"),
+        ("cp932", "山田"),
     ],
 )
-def test_the_late_policy(configure, submitted, settings, score):
-    (row,), _ = plain(configure(**POLICY | settings), [standing("a", submitted=submitted)])
-    assert row["score"] == score
-
-
-def test_a_time_zone_set_after_collection_is_honoured(configure, tmp_path):
-    collect(configure(), "price", write(tmp_path / "in.zip", attempt("a", "A", "15-23-30-00", "")))
-    students = [standing("a", submitted="2027-01-15 23:30:00")]
-    assert plain(configure(**POLICY), students)[0][0]["score"] == "7"
-    assert plain(configure(**POLICY, lms_timezone="UTC"), students)[0][0]["score"] == "6"
-
-
-def test_a_due_date_and_an_extension_in_nbgraders_gradebook_are_honoured(configure):
-    course = configure(percent_per_day=10)
-    dates = DueDates(datetime(2027, 1, 15, 12, tzinfo=UTC), {"b": timedelta(days=2)})
-    rows, _ = plain(course, [standing(student, submitted="2027-01-17 11:00:00") for student in "ab"], due_dates=dates)
-    assert [row["score"] for row in rows] == ["5", "7"]
-
-
-def test_an_extension_that_matches_nobody_is_reported(configure):
-    course = configure(**POLICY, extensions={"price": {"aa": "2027-01-17"}})
-    assert "extension for 'aa' matches no student" in plain(course, [standing("a")])[1]
-
-
 @pytest.mark.parametrize(
-    ("settings", "cause"),
+    ("upload", "sheet"),
     [
-        ({"timezone": ""}, "timezone must be set"),
-        ({"timezone": "Berlin"}, "Europe/London"),
-        ({"due": {"price": "01/02/2027"}}, "01/02/2027"),
-        ({"due": {"prise": "2027-01-15"}}, "'prise', which is not an assignment"),
-        ({"due": "2027-01-15"}, "due must look like"),
-        ({"extensions": {"a": "2027-01-15"}}, "extensions must look like"),
-        ({"percent_per_day": "10%"}, "from 0 to 100"),
+        ("a_1_2_price.ipynb", "Student;ID;Price (7)\r\nPoints Possible;;10,00\r\n{name};1;{grade}\r\n"),
+        ("{name}_1_assignsubmission_file/p.ipynb", "Identifier;Full name;Grade;Maximum Grade\nP 1;{name};{grade};10\n"),
     ],
 )
-def test_a_wrong_setting_is_explained(configure, settings, cause):
-    with pytest.raises(LensesError, match=cause):
-        plain(configure(**POLICY | settings), [standing("a")])
+def test_a_sheet_in_a_windows_code_page_comes_back_in_it(course, tmp_path, code_page, name, upload, sheet):
+    collect(course, "price", write(tmp_path / "in.zip", {upload.format(name=name): ""}))
+    filled, said = into(course, sheet.format(name=name, grade="").encode(code_page))
+    assert filled.decode(code_page) == sheet.format(name=name, grade="7") and "CSV UTF-8" in said
+
+
+def test_names_in_a_western_code_page_are_matched(course, tmp_path):
+    collect(course, "price", write(tmp_path / "in.zip", {"1-2 - Zoë Sø - Jan 5, 2027 100 PM - price.ipynb": ""}))
+    sheet = "OrgDefinedId,Last Name,First Name,Price Points Grade <Numeric MaxPoints:10>\n#1,Sø,Zoë,{}\n"
+    assert into(course, sheet.format("").encode("cp1252"))[0] == sheet.format("7").encode("cp1252")
+
+
+# For each LMS: the identity columns, the heading of an assignment, and other columns that an import would apply.
+HEADINGS = {
+    "Canvas": (["Student", "ID", "SIS User ID", "Section"], "{} (7)", ["Notes", "Override Score", "Current Score"]),
+    "Blackboard": (["Last Name", "Username", "Availability"], "{} [Total Pts: 10 Score] |7", ["Feedback to Learner"]),
+    "Brightspace": (
+        ["OrgDefinedId", "Username", "End-of-Line Indicator"],
+        "{} Points Grade <Numeric MaxPoints:10>",
+        ["Essay Text Grade <Text>", "Adjusted Final Grade Numerator"],
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_filled_sheet_cannot_undo_any_other_grade(course, seed):
+    chance = random.Random(seed)
+    lms = list(HEADINGS)[seed % len(HEADINGS)]
+    identity, heading, extras = HEADINGS[lms]
+    ours = heading.format("Price")
+    others = chance.sample([*extras, *map(heading.format, ["Bases", "Quiz 1", "Name", "ID"])], chance.randint(1, 5))
+    header = chance.sample([*identity, ours, *others], len(identity) + 1 + len(others))
+    rows = [{column: "a" if column in identity else "" if column == ours else "3.5" for column in header}]
+    if lms == "Canvas":
+        rows.insert(0, dict.fromkeys([ours, *others], "10") | {"Student": "Points Possible"})
+    sheet = io.StringIO()
+    writer = csv.DictWriter(sheet, header)
+    writer.writeheader()
+    writer.writerows(rows)
+
+    *_, student = csv.DictReader(io.StringIO(into(course, sheet.getvalue())[0].decode()))
+    assert student == dict.fromkeys(identity, "a") | {ours: "7"}
+    assert list(student) == [column for column in header if column not in others]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_on_a_full_disk_each_export_is_whole_or_as_it_was(course, tmp_path, seed):
+    chance = random.Random(seed)
+    collect(course, "price", write(tmp_path / "in.zip", {"a_1_2_price.ipynb": ""}))
+    reports = course.root / "reports"
+
+    def prepare(rows):
+        write(course.feedback("a_1", "price"), {"price.html": chance.randbytes(20 * rows).hex()})
+        sheet = CANVAS.format("Price (1)", "10", "") + "".join(f"S,{n},s{n},\n" for n in range(10, rows))
+        return write(tmp_path, {"sheet.csv": sheet}) / "sheet.csv"
+
+    def contents():
+        return {path.name: content for path, (_, content) in snapshot(reports).items()}
+
+    exported(course, sheet=prepare(20))
+    before, sheet = contents(), prepare(300)
+    with room_for(chance.randrange(6000)), pytest.raises(LensesError, match="could not be written"):
+        exported(course, sheet=sheet)
+    after = contents()
+    exported(course, sheet=sheet)
+    assert after.keys() == {"price-canvas.csv", "price-feedback.zip"}
+    assert after["price-feedback.zip"] == before["price-feedback.zip"]
+    assert after["price-canvas.csv"] in (before["price-canvas.csv"], contents()["price-canvas.csv"])

@@ -1,11 +1,14 @@
+"""Reading one student's folder, and the archives in it."""
+
 import os
 import random
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
-from lms.samples import zipped
+from lms.samples import tarred, zipped
 
 from autograder.lms.collecting.reading import read_submission
 from autograder.model.limits import MB, Limits
@@ -70,20 +73,66 @@ def test_encrypted_and_damaged_entries_are_refused(tmp_path):
         ({"a.zip": zipped({"b.zip": zipped({"c": ""})})}, {"zip_nesting": 2}, "nested 2 deep"),
     ],
 )
-def test_the_notebook_survives_whatever_is_past_a_limit(tmp_path, others, limits, cause):
-    found = read(tmp_path, {"w.zip": zipped(others | {"price.ipynb": "n" * 100})}, **limits)
-    assert found.files["w.zip/price.ipynb"] == b"n" * 100
+@pytest.mark.parametrize("archive", ["w.zip", "w.tgz"])
+def test_the_notebook_survives_whatever_is_past_a_limit(tmp_path, archive, others, limits, cause):
+    notebook = {"price.ipynb": "n" * 100}
+    # A tar is read from its start and no further than the limit, whereas a zip's order does not matter.
+    packed = zipped(others | notebook) if archive == "w.zip" else tarred(notebook | others)
+    found = read(tmp_path, {archive: packed}, **limits)
+    assert found.files[f"{archive}/price.ipynb"] == b"n" * 100
     assert cause in " ".join(found.refused)
 
 
-def test_no_damage_to_a_zip_raises(tmp_path):
-    whole = zipped({"ä/a.ipynb": "a" * 50, "in.zip": zipped({"b": "b"})})
+@pytest.mark.parametrize("pack", [zipped, tarred, lambda files: tarred(files, "")[:3072]])
+def test_no_damage_to_an_archive_raises(tmp_path, pack):
+    whole = pack({"ä/a.ipynb": "a" * 50, "in.zip": zipped({"b": "b"})})
     chance = random.Random(0)
-    for _ in range(500):
+    for _ in range(300):
         data = bytearray(whole)
         for _ in range(3):
             data[chance.randrange(len(data))] = chance.randrange(256)
         assert read(tmp_path, {"w.zip": data}).files["w.zip"] == data
+
+
+@pytest.mark.parametrize(
+    ("name", "compression"),
+    [
+        ("w.tar", ""),
+        ("w.TGZ", "gz"),
+        ("w.tar-1.gz", "gz"),
+        ("w.tar (2).bz2", "bz2"),
+        ("w.tar.xz", "xz"),
+        ("w.zip", "gz"),
+    ],
+)
+def test_a_tar_is_read_like_a_zip(tmp_path, name, compression):
+    link = tarfile.TarInfo("link.ipynb")
+    link.type, link.linkname = tarfile.SYMTYPE, "ü/a.ipynb"
+    inside = {"./ü/a.ipynb": "a", "./ü/._a.ipynb": "", "../b.ipynb": "", link: "", "in.zip": zipped({"c": "c"})}
+    found = read(tmp_path, {name: tarred(inside, compression)})
+    assert set(found.files) == {name, f"{name}/ü/a.ipynb", f"{name}/in.zip", f"{name}/in.zip/c"}
+    assert [sum(cause in line for line in found.refused) for cause in ("leads outside", "is a link")] == [1, 1]
+
+
+def test_a_tar_that_ends_early_is_flagged_and_what_it_has_is_read(tmp_path):
+    found = read(tmp_path, {"w.tar": tarred({"a.ipynb": "a", "b.ipynb": "b"}, "")[:1100]})
+    assert found.files["w.tar/a.ipynb"] == b"a" and "The rest of w.tar" in found.refused[0]
+
+
+@pytest.mark.parametrize("name", ["work.7z", "work.RAR", "price.ipynb.7z", "work.tar.zst"])
+def test_any_other_archive_is_named(tmp_path, name):
+    found = read(tmp_path, {name: b"?", "data.csv.gz": b"?"})
+    assert found.refused == (f"{name} was left out: only zip and tar archives can be unpacked.",)
+
+
+def test_a_notebook_that_finder_has_zipped_is_only_a_notebook(tmp_path):
+    found = read(tmp_path, {"price.ipynb.zip": zipped({"price.ipynb": "a", "__MACOSX/._price.ipynb": ""})})
+    assert (found.files, found.refused) == ({"price.ipynb.zip/price.ipynb": b"a"}, ())
+
+
+def test_two_files_with_one_path_are_both_read(tmp_path):
+    found = read(tmp_path, {"w.zip": zipped({"ü.ipynb": "1", "u\u0308.ipynb": "2"})})
+    assert sorted(data for path, data in found.files.items() if path.endswith(".ipynb")) == [b"1", b"2"]
 
 
 def test_reading_files_does_not_import_nbgrader():

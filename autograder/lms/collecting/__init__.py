@@ -1,1 +1,1 @@
-"""Getting students' files out of a download and into memory. Kept free of imports, so that `files` loads quickly."""
+"""From a download to the folders in submitted/, and from such a folder into memory."""

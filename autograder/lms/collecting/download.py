@@ -1,109 +1,102 @@
-"""Copy the students' files from an LMS download, or a plain folder or zip, into submitted/."""
+"""Collect a download: find whose each file is, check that it is this assignment's, and put it in submitted/."""
 
-import hashlib
-import os
-import re
-import unicodedata
-import zipfile
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from ...course.settings import Course
 from ...model.errors import LensesError
-from ...model.limits import MB
-from ..systems.base import Lms, Upload
-from .entries import OUTSIDE, Entry, list_folder, list_zip, on_disk, shortened
-from .layout import plain, recognise
+from ...model.submission import Contents, Submission
+from ..deadlines import Deadlines
+from .archives import OUTSIDE
+from .attempts import Attempt, attempts_in
+from .intake import Collection, Intake
 from .origin import Origin, origins
-from .store import Files, Shelf
+from .owners import OwnedFile, Owners, find_owners
+from .source import archive_name, list_source
+from .student_ids import Person, student_ids
 
-__all__ = ["Origin", "collect", "origins"]
+# A download is another assignment's if more than this share of its readable notebooks are, and at least so many.
+FOREIGN_SHARE = 0.75
+FEWEST_FOREIGN = 2
+# It is taken for this assignment's, with the rest unread, once this assignment's notebooks lead by so many.
+CONVINCING_LEAD = 2
 
 
-def collect(course: Course, name: str, source: Path) -> list[str]:
-    """Returns a sentence for each file that belongs to nobody, and for each student whose files were not taken."""
+def collect(course: Course, name: str, source: Path, contents_of: Callable[[Submission], Contents]) -> list[str]:
+    """Returns a sentence for each file that belongs to nobody, and for each student whose files were not taken.
+
+    `contents_of` says what a submission holds for this assignment. It is asked about the first few students,
+    and after that only about those who have more than one attempt.
+    """
     with ExitStack() as opened:
-        listed = _list(course, name, source, opened)
-        problems = [f"{entry.path} was left out: {OUTSIDE}." for entry in listed if entry.problem == OUTSIDE]
-        entries = [entry for entry in listed if entry.problem != OUTSIDE]
-        if not entries:
-            return problems
-        lms, uploads = recognise(entries)
-        if not lms:
-            if zipped := source.is_file() and source.suffix.lower() == ".zip":
-                # The zip's own name is the outermost folder, since it may be one student's.
-                entries = [replace(entry, path=f"{source.stem}/{entry.path}") for entry in entries]
-            uploads = plain(entries, name, course.assignments(), zipped)
-        ids = _student_ids(course, name, lms, set(uploads.values()))
-        students: dict[str, Files] = defaultdict(list)
-        for entry in entries:
-            if upload := uploads.get(entry.path):
-                students[ids[upload.student]].append((upload, entry))
-            elif not lms or entry.path.rpartition("/")[2] not in lms.own_files:
-                why = f"it is not named as {lms.name} names files" if lms else f"it is no student's work for {name}"
-                problems.append(f"{entry.path} was not collected: {entry.problem or why}.")
-        shelf = Shelf(course, name, lms.name if lms else "")
-        try:
-            return problems + [problem for student, files in students.items() if (problem := shelf.put(student, files))]
-        except OSError as error:
-            raise LensesError(f"The submissions could not be stored: {error}") from error
+        listed = list_source(course, name, source, opened)
+        lines = [f"{file.path} was left out: {OUTSIDE}." for file in listed if file.problem == OUTSIDE]
+        files = [file for file in listed if file.problem != OUTSIDE]
+        if not files:
+            return lines
+        owners = find_owners(files, name, course.assignments(), archive_name(source))
+        lines += _about_unowned(owners, name)
+
+        collection = Collection(course, name, owners.lms.name if owners.lms else "", _deadlines(course), contents_of)
+        students = _attempts_by_student(collection, owners)
+        _refuse_another_assignment(collection, source, [attempts[-1] for attempts in students.values()])
+        known = origins(course, name)
+        for student, attempts in students.items():
+            intake = Intake(collection, student, known.get(student, Origin()))
+            try:
+                outcomes = [intake.receive(attempt) for attempt in attempts]
+            except OSError as error:
+                raise LensesError(f"The submissions could not be stored: {error}") from error
+            if outcomes[-1]:  # the last attempt supersedes the others
+                lines.append(f"{student}: {outcomes[-1]}")
+        return lines
 
 
-def _list(course: Course, name: str, source: Path, opened: ExitStack) -> list[Entry]:
-    real = source.resolve()
-    if course.root.is_relative_to(real):
-        raise LensesError(f"{source} holds the course itself. Name the download, or a folder of students' work.")
+def _about_unowned(owners: Owners, name: str) -> list[str]:
+    lms = owners.lms
+    why = f"it is not named as {lms.name} names files" if lms else f"it is no student's work for {name}"
+    expected = lms.own_files if lms else ()
+    return [
+        f"{file.path} was not collected: {file.problem or why}."
+        for file in owners.unowned
+        if file.path.rpartition("/")[2] not in expected
+    ]
+
+
+def _deadlines(course: Course) -> Deadlines:
+    """Only the time zone is wanted, and a wrong one does no harm: each time is also kept as the LMS wrote it."""
     try:
-        if real.is_dir():
-            os.scandir(real).close()
-            entries = list_folder(real)
-        elif (file := on_disk(real, source.name)).is_notebook:
-            entries = [file]
-        elif file.problem:
-            raise ValueError(file.problem)
-        else:
-            entries = list_zip(opened.enter_context(zipfile.ZipFile(real)))
-    except OSError as error:
-        raise LensesError(f"{source} could not be read: {error.strerror}.") from error
-    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-        raise LensesError(f"{source} is not a folder, a notebook or a whole zip ({error}).") from error
-    if not entries:
-        raise LensesError(f"{source} holds no files.")
-    limits = course.limits
-    most = f"it is larger than {limits.submission_mb:g} MB"
-    entries = [replace(e, problem=most) if e.size > limits.submission_mb * MB and not e.is_zip else e for e in entries]
-    if len(entries) > limits.download_files or sum(e.size for e in entries if not e.problem) > limits.download_mb * MB:
+        return course.section(Deadlines)
+    except LensesError:  # the late policy reports it
+        return Deadlines()
+
+
+def _attempts_by_student(collection: Collection, owners: Owners) -> dict[str, list[Attempt]]:
+    files: dict[Person, list[OwnedFile]] = defaultdict(list)
+    for owned in owners.owned:
+        files[Person.of(owned.upload)].append(owned)
+    ids = student_ids(collection.course, collection.name, owners.lms, set(files))
+    return {ids[person]: attempts_in(files[person]) for person in sorted(files)}
+
+
+def _refuse_another_assignment(collection: Collection, source: Path, latest: list[Attempt]) -> None:
+    """Stop if nearly all the students' latest notebooks are of some other assignment."""
+    if len(latest) < FEWEST_FOREIGN:
+        return
+    own, foreign = [], []
+    for attempt in latest:
+        contents = collection.contents_of(attempt.read(collection.course.limits))
+        if contents == "foreign":
+            foreign.append(attempt)
+        elif contents != "unreadable":
+            own.append(attempt)
+        if len(own) - len(foreign) >= CONVINCING_LEAD:
+            return
+    if len(foreign) >= FEWEST_FOREIGN and len(foreign) > FOREIGN_SHARE * (len(own) + len(foreign)):
         raise LensesError(
-            f"{source} holds more than {limits.download_files} files or {limits.download_mb:g} MB. "
-            "If that is right, raise c.Limits.download_files or c.Limits.download_mb."
+            f"{source} looks like another assignment's download, so nothing was collected. "
+            f"{len(foreign)} of its {len(latest)} students handed in no notebook of {collection.name}, "
+            f"but others, such as {foreign[0].main.file}."
         )
-    # What is already in its place under submitted/ needs no collecting.
-    folders = (re.escape(f"{course.submitted('*', one)}/") for one in {name, *course.assignments()})
-    in_place = re.compile("|".join(folders).replace(r"\*", "[^/]+"))
-    return [entry for entry in entries if not in_place.match(f"{real}/{entry.path}")]
-
-
-def _student_ids(course: Course, name: str, lms: Lms | None, uploads: set[Upload]) -> dict[str, str]:
-    """Someone whose name has changed in the LMS keeps their id."""
-    known: dict[str, str] = {}
-    if lms:
-        for assignment in [*(course.assignments() if lms.lasting_ids else []), name]:
-            known |= {o.lms_id: student for student, o in origins(course, assignment).items() if o.lms == lms.name}
-    holders = defaultdict(set)
-    for upload in uploads:
-        holders[upload.lms_id].add(upload.student)
-    ids = {}
-    for lms_id, students in holders.items():
-        # Where cleaning changes the part that tells students apart, a digest of it does that job.
-        suffix = "" if _safe(lms_id) == lms_id else "-" + hashlib.sha256(lms_id.encode()).hexdigest()[:6]
-        for student in students:
-            ids[student] = known[lms_id] if lms_id in known and len(students) == 1 else _safe(student) + suffix
-    return ids
-
-
-def _safe(text: str) -> str:
-    """Fit for a folder's name, and for nbgrader, which puts ids into glob patterns and regular expressions."""
-    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in " .@-" else "_" for c in text)
-    return shortened(kept, 120).strip(" .@-") or "student"

@@ -1,54 +1,86 @@
-"""What is known about where each student's work came from. One small file per student, under the course's state."""
+"""What is known about where each student's work came from: one small file per student, under .lenses/origins/."""
 
-import json
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
-from nbgrader.utils import parse_utc
+import msgspec
 
 from ...course.settings import Course
 from ...course.writing import write_atomically
+from ...model.errors import LensesError
 from ...model.result import Note
 
-TIMESTAMP = "timestamp.txt"
-STAMP = "%Y-%m-%d %H:%M:%S.%f UTC"  # as nbgrader's exchange writes it
+CAME_DAMAGED = Note("Later files came damaged, so the earlier ones were graded.", attention=True)
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A later attempt that held no work, so that the earlier work still stands."""
+
+    digest: str
+    rank: float
+    why: str  # a sentence that names its files
+    kept_in: str  # the folder, from the course's root
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The names of these fields are the stored format, and each needs a default so that older files open."""
+
+    # Who the student is.
     name: str = ""  # for display
-    notes: tuple[Note, ...] = ()
     lms: str = ""
     lms_id: str = ""
     keys: tuple[str, ...] = ()  # what to look for in that LMS's sheet
-    prefix: str = ""  # for the name of a returned file
+    # How feedback gets back to them, by way of their latest upload.
+    prefix: str = ""  # what the name of a returned file must start with
+    attachment: str = ""  # the name of the uploaded file that has this prefix
+    # The work that is now in submitted/.
+    notes: tuple[Note, ...] = ()
     late: bool = False  # the LMS's own flag
-    time: str = ""  # as the LMS gave it, so that a corrected time zone needs no new download
+    time: str = ""  # as the LMS's download or sheet gave it, in ISO form
     stamp: str = ""  # what timestamp.txt was given
     rank: float = 0  # higher for a later upload to the same LMS; 0 when the order is unknown
-    digest: str = ""  # of the files now in submitted/
+    digest: str = ""
+    # The other attempts.
     seen: dict[str, str] = field(default_factory=dict)  # the digest behind each listing collected so far
+    passed_over: tuple[PassedOver, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.time:
+            datetime.fromisoformat(self.time)  # so that damage is found on loading, where the file can be named
+
+    @property
+    def is_latest_upload(self) -> bool:
+        """Whether the work that stands is the last that the student is known to have handed in."""
+        return not self.passed_over and CAME_DAMAGED not in self.notes
+
+    @property
+    def all_notes(self) -> tuple[Note, ...]:
+        """What the collection has to say, to the student and to the instructor."""
+        flags = (Note(attempt.why, attention=True) for attempt in self.passed_over)
+        return (*self.notes, *dict.fromkeys(flags))
 
 
 def origins(course: Course, name: str) -> dict[str, Origin]:
     """By student id. Students whose work came through nbgrader's exchange have none."""
-    return {path.stem: _load(path) for path in (course.state / "origins" / name).glob("*.json")}
+    return {path.stem: _load(path, name) for path in _folder(course, name).glob("*.json")}
 
 
-def save(course: Course, name: str, student: str, origin: Origin) -> None:
-    write_atomically(course.state / "origins" / name / f"{student}.json", json.dumps(asdict(origin)).encode())
+def save_origin(course: Course, name: str, student: str, origin: Origin) -> None:
+    write_atomically(_folder(course, name) / f"{student}.json", msgspec.json.encode(origin), durable=False)
 
 
-def read_stamp(text: str) -> datetime | None:
-    """The time in a timestamp.txt."""
+def _folder(course: Course, name: str) -> Path:
+    return course.state / "origins" / name
+
+
+def _load(path: Path, name: str) -> Origin:
     try:
-        time: datetime = parse_utc(text.strip())
-    except (ValueError, OverflowError):
-        return None
-    return time.replace(tzinfo=UTC)
-
-
-def _load(path: Path) -> Origin:
-    data = json.loads(path.read_text())
-    return Origin(**data | {"notes": tuple(Note(**note) for note in data["notes"]), "keys": tuple(data["keys"])})
+        return msgspec.json.decode(path.read_bytes(), type=Origin)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise LensesError(
+            f"{path} is damaged ({error}). It holds no marks and no work. "
+            f"Delete it, and run `lenses grade {name}` on the latest download to have it made again."
+        ) from error

@@ -1,7 +1,9 @@
-"""Read one student's folder into memory, zips included, within the limits."""
+"""Read one student's files into memory, archives included, within the limits.
+
+Gradescope's bundle ships this module and those that it imports, so none of them may import nbgrader.
+"""
 
 import io
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -9,78 +11,100 @@ from pathlib import Path
 
 from ...model.limits import MB, Limits
 from ...model.submission import Submission
-from .entries import Entry, age, list_folder, list_zip
+from .archives import Unpacker
+from .listing import ListedFile, cause_of, list_folder, oldest_first, without_clutter
 
 
 def read_submission(folder: Path, limits: Limits) -> Submission:
-    """Whatever cannot or must not be read is refused, and the rest is kept. Notebooks get the allowance first."""
+    """The submission in a folder. Whatever cannot or must not be read is refused, and the rest is kept."""
+    return read_files(list_folder(folder), limits)
+
+
+def read_files(files: list[ListedFile], limits: Limits) -> Submission:
+    """The submission that these files make, wherever they are."""
+    most = int(limits.submission_files)
     with ExitStack() as opened:
         reader = _Reader(limits, opened)
-        entries = sorted(reader.unpack(list_folder(folder), depth=0), key=_priority)
-        most = int(limits.submission_files)
-        kept = [(entry, data) for entry in entries[:most] if (data := reader.read(entry)) is not None]
-    if extra := entries[most:]:
-        what = extra[0].path + (f" and {len(extra) - 1} more files were" if extra[1:] else " was")
-        reader.refused.append(f"{what} left out: a submission may hold {most} files.")
-    kept.sort(key=lambda pair: age(pair[0]))
-    return Submission({entry.path: data for entry, data in kept}, tuple(reader.refused))
+        unpacked = sorted(reader.with_archives_unpacked(files, depth=0), key=_most_wanted_first)
+        contents = [(file, reader.read(file)) for file in unpacked[:most]]
+    if extra := unpacked[most:]:
+        others = f" and {len(extra) - 1} more files were" if len(extra) > 1 else " was"
+        reader.refused.append(f"{extra[0].path}{others} left out: a submission may hold {most} files.")
+
+    by_path: dict[str, bytes] = {}
+    for file, content in sorted(contents, key=lambda pair: oldest_first(pair[0])):
+        if content is not None:
+            by_path[_unused_path(file.path, by_path)] = content
+    return Submission(by_path, tuple(reader.refused))
 
 
-def _priority(entry: Entry) -> tuple[bool, bool, int, str]:
-    return bool(entry.problem), not entry.is_notebook, entry.size, entry.path
+def _most_wanted_first(file: ListedFile) -> tuple[bool, bool, int, str]:
+    """A sort key that gives notebooks the allowance first, and then small files before large ones."""
+    return bool(file.problem), not file.is_notebook, file.size, file.path
+
+
+def _unused_path(path: str, used: dict[str, bytes]) -> str:
+    """An archive can hold two files with one path. The second goes in a folder of its own, so neither is lost."""
+    return f"copy {len(used)}/{path}" if path in used else path
 
 
 class _Reader:
+    """Keeps count of what one submission has used, and of what was refused."""
+
     def __init__(self, limits: Limits, opened: ExitStack) -> None:
         self.limits = limits
         self.opened = opened
         self.refused: list[str] = []
-        self.room = limits.submission_mb * MB
-        # Zips inside zips have an allowance of their own, so that they cannot crowd out a notebook.
-        self.room_for_zips = self.room
-        self.listed = 0
+        self.bytes_left = limits.submission_mb * MB
+        # Archives have an allowance of their own, so that they cannot crowd out a notebook.
+        self.unpacker = Unpacker(opened, limits.download_files, limits.submission_mb)
 
-    def unpack(self, entries: list[Entry], depth: int) -> Iterator[Entry]:
-        """Each entry, and each entry of the zips among them."""
-        for entry in sorted(entries, key=_priority):
-            yield entry
-            if entry.is_zip and not entry.problem:
-                try:
-                    inside = self._list(entry, depth)
-                except Exception as error:  # a damaged zip raises errors of many kinds
-                    self.refused.append(f"{entry.path} could not be unpacked: {error}.")
-                else:
-                    yield from self.unpack(inside, depth + 1)
+    def with_archives_unpacked(self, files: list[ListedFile], depth: int) -> Iterator[ListedFile]:
+        """Each file, and each file inside the archives among them."""
+        for file in sorted(files, key=_most_wanted_first):
+            if file.problem or not file.is_archive:
+                yield file
+                continue
+            # An archive can be a data file too, so it is kept. But "price.ipynb.zip" would pass for a broken notebook.
+            if not file.mentions_notebook:
+                yield file
+            yield from self.with_archives_unpacked(self._files_in(file, depth), depth + 1)
 
-    def _list(self, entry: Entry, depth: int) -> list[Entry]:
-        if depth >= self.limits.zip_nesting:
-            raise ValueError(f"zips may be nested {self.limits.zip_nesting} deep")
-        if depth and entry.size > self.room_for_zips:
-            raise ValueError(f"a submission may hold {self.limits.submission_mb:g} MB")
-        stream = self.opened.enter_context(entry.open())
-        if depth:
-            self.room_for_zips -= entry.size
-            stream = io.BytesIO(stream.read(entry.size))
-        # Each entry has this signature. Counting it is cheap, whereas listing millions of entries is not.
-        listed = self.listed + sum(block.count(b"PK\1\2") for block in iter(lambda: stream.read(MB), b""))
-        if listed > self.limits.download_files:
-            raise ValueError("it holds too many files")
-        self.listed = listed
-        return [replace(inner, path=f"{entry.path}/{inner.path}") for inner in list_zip(zipfile.ZipFile(stream))]
+    def _files_in(self, archive: ListedFile, depth: int) -> list[ListedFile]:
+        """As many as can be listed."""
+        found: list[ListedFile] = []
+        try:
+            if depth >= self.limits.zip_nesting:
+                raise ValueError(f"archives may be nested {self.limits.zip_nesting} deep")
+            stream = self.opened.enter_context(archive.open())
+            if depth:  # moving about in a file that is itself compressed would decompress it again and again
+                self.unpacker.take_bytes(archive.size)
+                stream = io.BytesIO(stream.read(archive.size))
+            for file in self.unpacker.files_in(stream):
+                found.append(file)
+        except Exception as error:  # a damaged archive raises errors of many kinds
+            what = f"The rest of {archive.path}" if found else archive.path
+            self.refused.append(f"{what} could not be unpacked: {cause_of(error)}.")
+        return [replace(file, spelling=f"{archive.path}/{file.path}") for file in without_clutter(found)]
 
-    def read(self, entry: Entry) -> bytes | None:
-        if entry.problem:
-            problem = entry.problem
-        elif entry.is_notebook and entry.size > self.limits.notebook_mb * MB:
-            problem = f"it is {entry.size / MB:.1f} MB, and a notebook may be {self.limits.notebook_mb:g} MB"
-        elif entry.size > self.room:
-            problem = f"it is {entry.size / MB:.1f} MB, and a submission may hold {self.limits.submission_mb:g} MB"
-        else:
-            self.room -= entry.size
+    def read(self, file: ListedFile) -> bytes | None:
+        """The file's content, or None if it was refused."""
+        problem = file.problem or self._objection_to(file)
+        if not problem:
+            self.bytes_left -= file.size
             try:
-                with entry.open() as stream:
-                    return stream.read(entry.size + 1)  # bounded, as a zip may understate the size
+                with file.open() as stream:
+                    return stream.read(file.size + 1)  # bounded, as a zip may understate the size
             except Exception as error:
-                problem = f"it is damaged or unreadable ({getattr(error, 'strerror', None) or error})"
-        self.refused.append(f"{entry.path} was left out: {problem}.")
+                problem = f"it is damaged or unreadable ({cause_of(error)})"
+        self.refused.append(f"{file.path} was left out: {problem}.")
         return None
+
+    def _objection_to(self, file: ListedFile) -> str:
+        if file.is_foreign_archive:
+            return "only zip and tar archives can be unpacked"
+        if file.is_notebook and file.size > self.limits.notebook_mb * MB:
+            return f"it is {file.size / MB:.1f} MB, and a notebook may be {self.limits.notebook_mb:g} MB"
+        if file.size > self.bytes_left:
+            return f"it is {file.size / MB:.1f} MB, and a submission may hold {self.limits.submission_mb:g} MB"
+        return ""

@@ -1,89 +1,86 @@
-"""Put the grades into an LMS's own sheet, changing no other cell."""
+"""Put the grades into the assignment's column of an LMS's own sheet."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import replace
 
-from ...model.errors import LensesError
 from ...model.grade import Grade
 from ..collecting.origin import Origin
-from ..lateness import LatePolicy
-from ..systems.base import Row, fold, is_number
+from ..systems.description import Column, Row, fold, is_number
+from .column import maximum_of
+from .matching import Matching
+from .plain_csv import why_no_score
 from .sheet import Sheet
 
 # Any other text in a grade's cell, such as "EX", is someone's decision and stays.
-AWAITING = re.compile(r"-?|(needs (grading|marking)|in progress|ready to post).*")
+AWAITING_A_GRADE = re.compile(r"-?|(needs (grading|marking)|in progress|ready to post).*")
+DECIMALS = 2
 
 
-def fill(
-    sheet: Sheet, name: str, chosen: str | None, students: list[tuple[Grade, Origin]], policy: LatePolicy
-) -> tuple[list[Grade], list[str]]:
-    column = sheet.column(name, chosen)
-    maximum, decimal_mark = sheet.maximum(column), sheet.decimal_mark(column)
-    rows = sheet.lms.rows(sheet.table)
-    matches = _match(sheet, rows, students)
-    claims = Counter(index for found in matches for index in found)
-    grades, lines, filled = [], [], 0
-    for (on_time, origin), found in zip(students, matches, strict=True):
-        row = rows[found[0]] if len(found) == 1 and claims[found[0]] == 1 else None
-        # Work that came by another way was not handed in at the sheet's time.
-        if row and row.time and origin.lms == sheet.lms.name:
-            origin = replace(origin, time=row.time.isoformat())
-        grade = policy.apply(on_time, origin)
-        grades.append(grade)
-        student = grade.result.student
+def fill(sheet: Sheet, column: Column, students: list[tuple[Grade, Origin]]) -> list[str]:
+    """Change the sheet in memory, and return the lines to print."""
+    filler = _Filler(sheet, column)
+    matching = Matching(sheet, {grade.result.student: origin for grade, origin in students})
+    lines = []
+    for grade, _ in students:
+        if remarks := filler.enter(grade, matching):
+            lines.append(f"{grade.result.student}: {'; '.join(remarks)}.")
+    if unclaimed := matching.unclaimed():
+        lines.append(f"Left untouched, as no submission matches: {'; '.join(map(_who, unclaimed))}.")
+    if sheet.above:
+        lines.append(f"The header is on row {len(sheet.above) + 1}. Delete the rows above it before importing.")
+    if sheet.table.in_code_page:
+        lines.append('Like the sheet, the copy is not UTF-8. If the LMS refuses it, save it as "CSV UTF-8".')
+    count = f"{filler.filled} of {len(matching.rows)}"
+    return [f"Filled {count} rows of {sheet.heading(column)!r}, out of {filler.maximum:g}.", *lines]
+
+
+class _Filler:
+    """Writes into one column, and counts the cells that it has filled."""
+
+    def __init__(self, sheet: Sheet, column: Column) -> None:
+        self.lms = sheet.lms
+        self.place = column.index
+        self.maximum = maximum_of(sheet, column)
+        self.decimal_mark = sheet.decimal_mark(column)
+        self.filled = 0
+
+    def enter(self, grade: Grade, matching: Matching) -> list[str]:
+        """Give the grade to its student, or to each member of its group. Returns what there is to say about it."""
         if grade.final is None:
-            lines.append(
-                f"{student}: left untouched, as {'a check broke' if grade.broken else 'nothing could be graded'}."
-            )
-            continue
-        scaled = grade.final / grade.max_score * maximum
-        text = f"{min(scaled, maximum) if sheet.lms.capped else scaled:.2f}".rstrip("0").rstrip(".")
-        before = row.cells[column.index].strip() if row else ""
+            return [f"left untouched, as {why_no_score(grade)}"]
         remarks = [grade.lateness.remark]
-        if not row:
-            why = "the sheet cannot tell them from another student" if found else "they have no row in the sheet"
-            remarks.insert(0, f"not entered, as {why}; their grade is {text}")
-        elif row.locked or not (is_number(before) or AWAITING.fullmatch(fold(before))):
-            remarks = ["left untouched, as " + ("the grade is locked" if row.locked else f"the sheet says {before!r}")]
-        else:
-            row.cells[column.index] = text.replace(".", decimal_mark)
-            filled += 1
-            if is_number(before) and re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", before.replace(",", ".")) != text:
-                remarks.append(f"{text} replaces {before}")
-            if sheet.lms.capped and scaled > maximum:
-                remarks.append(f"cut to the maximum, as {sheet.lms.name} takes no more")
-        if any(remarks):
-            lines.append(f"{student}: {'; '.join(filter(None, remarks))}.")
-    if absent := [
-        f"{row.name} ({next(filter(None, row.logins + row.keys))})" for i, row in enumerate(rows) if i not in claims
-    ]:
-        lines.append(f"Left untouched, as no submission matches: {'; '.join(absent)}.")
-    if sheet.top:
-        lines.append(f"The header is on row {sheet.top + 1}. Delete the rows above it before importing.")
-    summary = f"Filled {filled} of {len(rows)} rows of {sheet.heading(column)!r}, out of {maximum:g}."
-    return grades, [summary, *lines]
+        scaled = grade.final / grade.max_score * self.maximum
+        if self.lms.capped and round(scaled, DECIMALS) > self.maximum:
+            scaled = self.maximum
+            remarks.append(f"cut to the maximum, as {self.lms.name} takes no more")
+        text = _without_trailing_zeros(f"{scaled:.{DECIMALS}f}")
+
+        rows = matching.rows_of(grade.result.student)
+        if not rows:
+            remarks.insert(0, f"not entered, as {matching.why_no_row(grade.result.student)}; their grade is {text}")
+        for row in rows:
+            remark = self._write(row, text)
+            remarks.append(f"for {_who(row)}, {remark}" if remark and len(rows) > 1 else remark)
+        return [remark for remark in remarks if remark]
+
+    def _write(self, row: Row, text: str) -> str:
+        """Returns a remark if the cell was left alone, or if another number was replaced."""
+        before = row.cells[self.place].strip()
+        if row.locked:
+            return "left untouched, as the grade is locked"
+        if not is_number(before) and not AWAITING_A_GRADE.fullmatch(fold(before)):
+            return f"left untouched, as the sheet says {before!r}"
+        row.cells[self.place] = text.replace(".", self.decimal_mark)
+        self.filled += 1
+        if is_number(before) and _without_trailing_zeros(before.replace(",", ".")) != text:
+            return f"{text} replaces {before}"
+        return ""
 
 
-def _match(sheet: Sheet, rows: list[Row], students: list[tuple[Grade, Origin]]) -> list[list[int]]:
-    """For each student, every row that could be theirs."""
-    by_key, by_login = defaultdict(set), defaultdict(set)
-    for index, row in enumerate(rows):
-        for key in filter(None, row.keys):
-            by_key[fold(key)].add(index)
-        for login in filter(None, row.logins):
-            by_login[fold(login)].add(index)
-    matches, sought = [], []
-    for grade, origin in students:
-        if origin.lms == sheet.lms.name:
-            known, sought = by_key, list(origin.keys)
-        else:  # without an LMS, the name is the file's own, before it was made safe as an id
-            known, sought = by_login, [origin.name if origin.name and not origin.lms else grade.result.student]
-        matches.append(sorted({index for key in sought for index in known.get(fold(key), ())}))
-    if not any(matches):
-        held = f"values such as {next(iter(known))!r}" if known else "no column of such ids or names, or no rows"
-        raise LensesError(
-            f"No student matches a row of {sheet.path}. Students go by {sought[0]!r} and the like, but this "
-            f"{sheet.lms.name} sheet has {held}. Is it a whole export, from the same course and assignment?"
-        )
-    return matches
+def _without_trailing_zeros(number: str) -> str:
+    return number.rstrip("0").rstrip(".") if "." in number else number
+
+
+def _who(row: Row) -> str:
+    """A row's name and first id, on one line."""
+    first_id = next(filter(None, row.logins + row.keys))
+    return " ".join(f"{row.name} ({first_id})".split())

@@ -1,4 +1,4 @@
-"""Read an LMS's sheet of grades, find the assignment's column, and write the sheet out again in the same dialect."""
+"""Read an LMS's sheet of grades, and write it out again in the way that it was saved."""
 
 import codecs
 import csv
@@ -8,103 +8,123 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
+
 from ...model.errors import LensesError
-from ..systems import SYSTEMS
-from ..systems.base import Cells, Column, Lms, Table, fold
+from ..systems.description import Cells, Column, Lms, Table, fold
+from ..systems.known import SYSTEMS
+
+# Tried in turn where there is no byte order mark. The last reads any bytes, and gives the same ones back.
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+DELIMITERS = ",;\t"
+MOST_ROWS_TO_THE_HEADER = 20
+WORKBOOK_SIGNATURES = {
+    b"PK\3\4": "a workbook (.xlsx or .ods) or a zip",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook (.xls)",
+}
+NUMBER_WITH_DECIMALS = re.compile(r"\d+(?P<mark>[.,])\d\d?(\d{3})?")  # three decimals could be thousands
 
 
 @dataclass(frozen=True)
-class Sheet:
-    path: Path
-    lms: Lms
-    lines: list[Cells]  # the whole file; the table's rows are these same lists, so filling one fills the sheet
-    top: int  # the header's index in `lines`
-    table: Table
-    text: str
+class Dialect:
+    """How a sheet was saved."""
+
+    byte_order_mark: bytes
     encoding: str
     delimiter: str
+    line_end: str
+    quotes_every_cell: bool  # as Blackboard does
 
-    def heading(self, column: Column) -> str:
-        return self.lines[self.top][column.index].strip()
-
-    def column(self, name: str, chosen: str | None) -> Column:
-        """The one column whose title is the assignment's name or, failing that, holds it as whole words."""
-        columns = self.lms.columns(self.table)
-        if not columns:
-            raise LensesError(f"{self.path} looks like a {self.lms.name} sheet, but has no column that takes points.")
-        if chosen:
-            found = [column for column in columns if fold(chosen) in (self.table.header[column.index], column.title)]
-        elif self.lms.one_column:
-            found = columns
-        else:
-            found = [
-                column for column in columns if _words(name).replace(" ", "") == _words(column.title).replace(" ", "")
-            ]
-            found = found or [column for column in columns if _words(name) in _words(column.title)]
-        if len(found) != 1:
-            headings = "".join(f"\n  {self.heading(column)}" for column in found or columns)
-            raise LensesError(
-                f"{self.path} has {len(found) or 'no'} columns that match {chosen or name!r}. "
-                f'Choose one with --column "HEADING":{headings}'
-            )
-        return found[0]
-
-    def maximum(self, column: Column) -> float:
-        text = column.maximum.strip()
-        where = f"{self.path}: the maximum of {self.heading(column)!r}"
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-            raise LensesError(f"{where} is {text}, which can be read in two ways. Write it without the separator.")
-        match = re.fullmatch(r"(\d+|\d{1,3}(?:[.,\s]\d{3})+)(?:[.,](\d+))?", text)
-        if match and (value := float(re.sub(r"\D", "", match[1]) + "." + (match[2] or "0"))):
-            return value
-        raise LensesError(
-            f"{where} is {text or 'missing'}, so grades cannot be scaled to it. "
-            f"It must be a positive number of points, in {self.lms.maximum_from}."
-        )
-
-    def decimal_mark(self, column: Column) -> str:
-        """That of the column's maximum or, if it is a whole number, of the sheet's other numbers."""
-        cells = (cell for cells in self.table.body for cell in cells)
-        marks = (re.fullmatch(r"\d+([.,])\d\d?(\d{3})?", text.strip()) for text in (column.maximum, *cells))
-        return next((mark[1] for mark in marks if mark), ".")
-
-    def encoded(self) -> bytes:
-        quoted = f'"{self.lines[self.top][0]}"{self.delimiter}"' in self.text  # Blackboard quotes every cell
+    def encode(self, lines: list[Cells]) -> bytes:
         buffer = io.StringIO()
         writer = csv.writer(
             buffer,
             delimiter=self.delimiter,
-            lineterminator="\r\n" if "\r" in self.text else "\n",
-            quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL,
+            lineterminator=self.line_end,
+            quoting=csv.QUOTE_ALL if self.quotes_every_cell else csv.QUOTE_MINIMAL,
         )
-        writer.writerows(self.lines)
-        return buffer.getvalue().encode(self.encoding)
+        writer.writerows(lines)
+        return self.byte_order_mark + buffer.getvalue().encode(self.encoding)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A sheet in memory."""
+
+    path: Path
+    lms: Lms
+    dialect: Dialect
+    above: list[Cells]  # a title or empty rows above the header
+    lines: list[Cells]  # from the header down; the table's rows are these same lists, so filling one fills the sheet
+    table: Table
+
+    def heading(self, column: Column) -> str:
+        """As it is written."""
+        return self.lines[0][column.index].strip()
+
+    def decimal_mark(self, column: Column) -> str:
+        """That of the column's maximum or, if it is a whole number, of the sheet's other numbers."""
+        texts = [column.maximum, *(cell for cells in self.table.body for cell in cells)]
+        numbers = (NUMBER_WITH_DECIMALS.fullmatch(text.strip()) for text in texts)
+        return next((number["mark"] for number in numbers if number), ".")
+
+    def for_import(self, column: Column) -> bytes:
+        """The file with no grades but this column's, since the others may have changed in the LMS meanwhile."""
+        kept = [
+            place
+            for place, heading in enumerate(self.table.header)
+            if place == column.index or heading in self.lms.identity_headings or self.lms.sheet_per_assignment
+        ]
+        lines = [[cells[place] for place in kept if place < len(cells)] for cells in self.lines]
+        return self.dialect.encode([*self.above, *lines])
 
 
 def read_sheet(path: Path) -> Sheet:
+    """Stops, with the cause, unless this is a whole sheet from an LMS that is known."""
     try:
         data = path.read_bytes()
-        # Blackboard's ".xls" is UTF-16 text. A byte order mark is written back, as spreadsheets rely on it.
-        encoding = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF8[:2]: "utf-8-sig"}.get(data[:2], "utf-8")
-        text = data.decode(encoding)
     except OSError as error:
         raise LensesError(f"{path} could not be read: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise LensesError(f'{path} is not UTF-8 text. Use the LMS\'s own export, or save it as "CSV UTF-8".') from error
+    if not data.removeprefix(codecs.BOM_UTF8):
+        raise LensesError(f"{path} is empty.")
+    for signature, what in WORKBOOK_SIGNATURES.items():
+        if data.startswith(signature):
+            raise LensesError(f"{path} is {what}, not a CSV file. Use the LMS's CSV export, or save it as CSV.")
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup or ""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))  # Moodle puts whole online answers into a cell
-    for delimiter in ",;\t":
-        for top, cells in enumerate(islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 20)):
+
+    lms, delimiter, top = _find_header(path, text)
+    lines = _all_lines(path, text, delimiter)
+    header = lines[top]
+    dialect = Dialect(
+        byte_order_mark=data[: len(data) - len(decoded.markup)],
+        encoding=decoded.original_encoding or "utf-8",
+        delimiter=delimiter,
+        line_end="\r\n" if "\r" in text else "\n",
+        quotes_every_cell=f'"{header[0]}"{delimiter}"' in text,
+    )
+    in_code_page = not dialect.encoding.startswith("utf")
+    table = Table([fold(heading) for heading in header], _body(path, lines, top), in_code_page)
+    return Sheet(path, lms, dialect, lines[:top], lines[top:], table)
+
+
+def _find_header(path: Path, text: str) -> tuple[Lms, str, int]:
+    """The LMS whose header the text has, the delimiter with which it has it, and the number of rows above it."""
+    for delimiter in DELIMITERS:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        for top, cells in enumerate(islice(reader, MOST_ROWS_TO_THE_HEADER)):
             header = [fold(cell) for cell in cells]
-            if len(header) > 1 and (lms := next((lms for lms in SYSTEMS if lms.is_header(header)), None)):
-                lines = _lines(path, text, delimiter)
-                return Sheet(path, lms, lines, top, Table(header, _body(path, lines, top)), text, encoding, delimiter)
+            for lms in SYSTEMS:
+                if len(header) > 1 and lms.is_header(header):
+                    return lms, delimiter, top
     raise LensesError(
         f"{path} does not have the header of a sheet from {', '.join(sorted(lms.name for lms in SYSTEMS))}. "
         "Export the grades from the LMS and pass that file, or leave out --into for a plain CSV."
     )
 
 
-def _lines(path: Path, text: str, delimiter: str) -> list[Cells]:
+def _all_lines(path: Path, text: str, delimiter: str) -> list[Cells]:
     lines = []
     try:
         for cells in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True):
@@ -115,17 +135,14 @@ def _lines(path: Path, text: str, delimiter: str) -> list[Cells]:
 
 
 def _body(path: Path, lines: list[Cells], top: int) -> list[Cells]:
+    """The lines below the header that are not empty, each padded to the header's width."""
     width = len(lines[top])
     body = []
-    for number, cells in enumerate(lines[top + 1 :], top + 2):
+    for index in range(top + 1, len(lines)):
+        cells = lines[index]
         if "".join(cells[width:]).strip():
-            raise LensesError(f"{path}: row {number} has more cells than the header, so its columns are uncertain.")
+            raise LensesError(f"{path}: row {index + 1} has more cells than the header, so its columns are uncertain.")
         if "".join(cells).strip():
             cells += [""] * (width - len(cells))
             body.append(cells)
     return body
-
-
-def _words(title: str) -> str:
-    """With a space on each side of each word or number, so that "hw1" is found in "HW 1" and not in "HW 10"."""
-    return " ".join(["", *re.findall(r"\d+|[^\W\d_]+", fold(title)), ""])

@@ -1,6 +1,1 @@
-"""The learning management systems that are understood. A new one is one file here and its place in this list."""
-
-from . import blackboard, brightspace, canvas, moodle
-
-# The first to recognise a sheet's header gets it, so the more particular tests come first.
-SYSTEMS = (brightspace.LMS, moodle.LMS, canvas.LMS, blackboard.LMS)
+"""One file for each learning management system. `description` says what such a file provides."""

@@ -1,43 +1,48 @@
 """Blackboard: "Assignment File Download" and the Grade Centre's "Work Offline" sheet."""
 
 import re
-from itertools import takewhile
+from os.path import commonprefix
 
-from .base import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
 
+# <assignment>_<username>_attempt_<time>_<file>, or the same with ".txt" in place of the file for a receipt.
 FILE = re.compile(r"(?P<stem>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
+# A receipt begins "Name: <full name> (<username>)", with the first word in the user's language.
 RECEIPT = re.compile(r"[^:\n]*:\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)\s*$", re.MULTILINE)
+# <title> [Total Pts: <maximum> <how it is shown>] |<column id>
 HEADING = re.compile(r"(?P<title>.*?) ?\[[^\[\]:]*: ?(?P<maximum>[\d.,]+) ?(?P<shown>[^\[\]]*)\] ?(\| ?\d+)?")
 NOT_POINTS = ("percentage", "letter", "text", "complete/incomplete")
+NAME_HEADINGS = ("first name", "last name")
+LOGIN_HEADINGS = ("username", "student id")
 
 
 def uploads(paths: Paths) -> dict[str, Upload]:
+    """Both the assignment's title and a username may hold underscores. The receipts say where to cut a stem."""
     matches = {path: match for path in paths if (match := FILE.fullmatch(path))}
-    # A stem is "<assignment>_<username>", and either may hold underscores. The receipt says where to cut it.
-    receipts = {}
+    receipts = {}  # by stem
     for path, match in matches.items():
         receipt = None if match["file"] else RECEIPT.match(paths[path]())
         if receipt and match["stem"].endswith(f"_{receipt['username']}"):
             receipts[match["stem"]] = receipt
     titles = [stem.removesuffix(receipt["username"]) for stem, receipt in receipts.items()]
-    letters = zip(*titles or [match["stem"] for match in matches.values()], strict=False)
-    shared = "".join(column[0] for column in takewhile(lambda column: len(set(column)) == 1, letters))
+    shared = commonprefix(titles or [match["stem"] for match in matches.values()])
     title = shared[: shared.rfind("_") + 1]
+    return {path: _upload(match, receipts.get(match["stem"]), title) for path, match in matches.items()}
 
-    def upload(match: re.Match[str]) -> Upload:
-        stem, receipt = match["stem"], receipts.get(match["stem"])
-        username = receipt["username"] if receipt else stem.removeprefix(title)
-        return Upload(
-            student=username,
-            name=receipt["name"] if receipt else "",
-            lms_id=username,
-            file=match["file"] or "blackboard-receipt.txt",
-            # With no receipt, the sheet has to settle it: any tail of the stem may be the username.
-            keys=() if receipt else tuple(stem[cut.end() :] for cut in re.finditer("_", stem)),
-            time=read_time(match["time"], "%Y-%m-%d-%H-%M-%S"),
-        )
 
-    return {path: upload(match) for path, match in matches.items()}
+def _upload(match: re.Match[str], receipt: re.Match[str] | None, title: str) -> Upload:
+    stem = match["stem"]
+    username = receipt["username"] if receipt else stem.removeprefix(title)
+    # With no receipt, the sheet has to settle it: any tail of the stem may be the username.
+    tails = tuple(stem[underscore.end() :] for underscore in re.finditer("_", stem))
+    return Upload(
+        student=username,
+        name=receipt["name"] if receipt else "",
+        lms_id=username,
+        file=match["file"] or "blackboard-receipt.txt",
+        keys=() if receipt else tails,
+        time=read_time(match["time"], "%Y-%m-%d-%H-%M-%S"),
+    )
 
 
 def is_header(header: Cells) -> bool:
@@ -54,10 +59,19 @@ def columns(table: Table) -> list[Column]:
 
 def rows(table: Table) -> list[Row]:
     return [
-        Row(cells, table.text(cells, "first name", "last name"), (key,), table.get(cells, "username", "student id"))
+        Row(cells, name=table.text(cells, *NAME_HEADINGS), keys=(username,), logins=table.get(cells, *LOGIN_HEADINGS))
         for cells in table.body
-        if (key := table.text(cells, "username"))
+        if (username := table.text(cells, "username"))
     ]
 
 
-LMS = Lms("Blackboard", uploads, is_header, columns, rows, 'the heading, as "[Total Pts: 10 Score]"', lasting_ids=True)
+LMS = Lms(
+    name="Blackboard",
+    uploads=uploads,
+    lasting_ids=True,
+    is_header=is_header,
+    columns=columns,
+    rows=rows,
+    maximum_from='the heading, as "[Total Pts: 10 Score]"',
+    identity_headings=(*NAME_HEADINGS, *LOGIN_HEADINGS, "last access", "availability", "child course id"),
+)

@@ -2,14 +2,22 @@
 
 import re
 
-from .base import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
 
+# <number>-<number> - <name> - <day> <clock> - <file>, or all before the file as a folder.
 FILE = re.compile(
-    r"(?P<id>\d+-\d+) ?- (?P<name>[^/]+?) ?- (?P<day>[^/-]*\d{4}),? (?P<clock>\d{3,4})(?P<half>\s?[AP]M)?"
+    r"(?P<id>\d+-\d+) ?- "
+    r"(?P<name>[^/]+?) ?- "
+    r"(?P<day>[^/-]*\d{4}),? (?P<clock>\d{3,4})\s?(?P<am_pm>[AP]M)?"
     r"(?: - |/)(?P<file>.+)"
 )
-DAYS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+DAY_FORMATS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+# <title> Points Grade <Numeric MaxPoints:10 Weight:5>
 HEADING = re.compile(r"(?P<title>.*) points grade ?(<.*?maxpoints: ?(?P<maximum>[\d.,]+).*>|<.*>)?")
+LOST_IN_FILE_NAMES = re.compile(r"""[.,'’"_\\/:*?<>|]""")
+NAME_HEADINGS = ("first name", "last name")
+LOGIN_HEADINGS = ("username", "orgdefinedid")
+LAST_HEADING = "end-of-line indicator"
 
 
 def uploads(paths: Paths) -> dict[str, Upload]:
@@ -17,26 +25,27 @@ def uploads(paths: Paths) -> dict[str, Upload]:
 
 
 def _upload(match: re.Match[str]) -> Upload:
-    half = (match["half"] or "").strip()
-    time = f"{match['day'].replace(',', '')} {match['clock'].zfill(4)}{half}"
+    time = f"{match['day'].replace(',', '')} {match['clock'].zfill(4)}{match['am_pm'] or ''}"
+    clock_format = "%I%M%p" if match["am_pm"] else "%H%M"
     return Upload(
         student=f"{match['name']}_{match['id']}".replace(" ", "_"),
         name=match["name"],
         lms_id=match["id"],
         file=match["file"],
-        keys=(_letters(match["name"]),),  # the numbers appear nowhere in the sheet
-        time=read_time(time, *(f"{day} {'%I%M%p' if half else '%H%M'}" for day in DAYS)),
+        keys=(_name_key(match["name"]),),  # the numbers appear nowhere in the sheet
+        time=read_time(time, *(f"{day_format} {clock_format}" for day_format in DAY_FORMATS)),
     )
 
 
-def _letters(name: str) -> str:
+def _name_key(*parts: str) -> str:
     """A name without the punctuation that file names lose."""
-    return re.sub(r"""[.,'’"_\\/:*?<>|]""", "", name)
+    return LOST_IN_FILE_NAMES.sub("", " ".join(parts))
 
 
 def is_header(header: Cells) -> bool:
-    ours = "end-of-line indicator" in header or any(map(HEADING.fullmatch, header))
-    return "orgdefinedid" in header or ("username" in header and ours)
+    """Blackboard's has a Username too, so that heading alone is not enough."""
+    has_own_headings = LAST_HEADING in header or any(map(HEADING.fullmatch, header))
+    return "orgdefinedid" in header or ("username" in header and has_own_headings)
 
 
 def columns(table: Table) -> list[Column]:
@@ -47,12 +56,22 @@ def columns(table: Table) -> list[Column]:
 def rows(table: Table) -> list[Row]:
     found = []
     for cells in table.body:
-        names = table.get(cells, "first name", "last name")
-        keys = (_letters(" ".join(names)), _letters(" ".join(reversed(names)))) if len(names) == 2 else ()
-        logins = tuple(login.removeprefix("#") for login in table.get(cells, "username", "orgdefinedid"))
+        names = table.get(cells, *NAME_HEADINGS)
+        has_full_name = len(names) == len(NAME_HEADINGS)
+        keys = (_name_key(*names), _name_key(*reversed(names))) if has_full_name else ()
+        logins = tuple(login.removeprefix("#") for login in table.get(cells, *LOGIN_HEADINGS))
         if any(logins):
             found.append(Row(cells, " ".join(names or logins), keys, logins))
     return found
 
 
-LMS = Lms("Brightspace", uploads, is_header, columns, rows, 'the heading, as "<Numeric MaxPoints:10>"', ("index.html",))
+LMS = Lms(
+    name="Brightspace",
+    uploads=uploads,
+    own_files=("index.html",),
+    is_header=is_header,
+    columns=columns,
+    rows=rows,
+    maximum_from='the heading, as "<Numeric MaxPoints:10>"',
+    identity_headings=(*NAME_HEADINGS, *LOGIN_HEADINGS, "email", LAST_HEADING),
+)

@@ -2,31 +2,47 @@
 
 import re
 
-from .base import Cells, Column, Lms, Paths, Row, Table, Upload, fold
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload, fold
 
-# A short number belongs to the name when two longer numbers follow it, as in "user_2_1001_5001_price.ipynb".
-NAMED = r"(?P<name>[^/ ]*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)_(?P<late>LATE_|late_)?(?P<id>\d+)"
-ANONYMOUS = r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)"
-FILES = [re.compile(rf"(?P<prefix>{who}_(?P<serial>\d+)_)(?P<file>.+)") for who in (ANONYMOUS, NAMED)]
+# <name>_[LATE_]<user id>_<attachment id>_<file>
+NAMED_FILE = re.compile(
+    r"""(?P<prefix>
+        (?P<name>[^/ ]*?
+            # A short number belongs to the name if two longer ones follow, as in "user_2_1001_5001_price.ipynb".
+            (?:_\d\d?(?=_\d{3,}_\d{3,}_))?
+        )
+        _(?P<late>LATE_|late_)?(?P<id>\d+)_(?P<attachment_id>\d+)_
+    )(?P<file>.+)""",
+    re.VERBOSE,
+)
+# [LATE_]anon_<anonymous id>_<attachment id>_<file>
+ANONYMOUS_FILE = re.compile(
+    r"(?P<prefix>(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_(?P<attachment_id>\d+)_)(?P<file>.+)"
+)
+ASSIGNMENT_ID = re.compile(r" ?\(\d+\)$")  # ends the heading of an assignment's column
+NAME_HEADINGS = ("student", "firstname", "lastname")
+LOGIN_HEADINGS = ("id", "sis user id", "sis login id", "integration id")
 
 
 def uploads(paths: Paths) -> dict[str, Upload]:
-    found = {
-        path: Upload(
-            student=f"{match['name']}_{match['id']}",
-            name="",  # the download has only the squeezed form that is in the id
-            lms_id=match["id"],
-            file=match["file"],
-            prefix=match["prefix"],
-            serial=int(match["serial"]),
-            late=bool(match["late"]),
-        )
-        for path in paths
-        if (match := FILES[0].fullmatch(path) or FILES[1].fullmatch(path))
-    }
-    # Each attachment has a number of its own, which "hw_1_2_a.ipynb" and "hw_1_2_b.ipynb" do not.
+    matches = {path: ANONYMOUS_FILE.fullmatch(path) or NAMED_FILE.fullmatch(path) for path in paths}
+    found = {path: _upload(match) for path, match in matches.items() if match}
+    # Each attachment has a prefix of its own, so names such as "hw_1_2_a" and "hw_1_2_b" only resemble Canvas's.
+    prefixes = {upload.prefix for upload in found.values()}
     attachments = {path.partition("/")[0] for path in found}
-    return found if 2 * len({upload.prefix for upload in found.values()}) > len(attachments) else {}
+    return found if len(prefixes) > len(attachments) / 2 else {}
+
+
+def _upload(match: re.Match[str]) -> Upload:
+    return Upload(
+        student=f"{match['name']}_{match['id']}",
+        name="",  # the download has only the squeezed form that is in the id
+        lms_id=match["id"],
+        file=match["file"],
+        prefix=match["prefix"],
+        serial=int(match["attachment_id"]),
+        late=bool(match["late"]),
+    )
 
 
 def is_header(header: Cells) -> bool:
@@ -34,23 +50,33 @@ def is_header(header: Cells) -> bool:
 
 
 def columns(table: Table) -> list[Column]:
+    """Those with an assignment's id in their heading, or with a number in the Points Possible row."""
     above_students = (cells for cells in table.body if not table.text(cells, "id"))
-    possible = next((cells for cells in above_students if "points possible" in map(fold, cells)), None)
+    maxima = next((cells for cells in above_students if "points possible" in map(fold, cells)), None)
     found = []
     for index, heading in enumerate(table.header):
-        title, maximum = re.sub(r" ?\(\d+\)$", "", heading), possible[index] if possible else ""
-        if title != heading or re.search(r"\d", maximum):
-            found.append(Column(index, title, maximum))
+        maximum = maxima[index] if maxima else ""
+        if ASSIGNMENT_ID.search(heading) or re.search(r"\d", maximum):
+            found.append(Column(index, ASSIGNMENT_ID.sub("", heading), maximum))
     return found
 
 
 def rows(table: Table) -> list[Row]:
-    logins = ("id", "sis user id", "sis login id", "integration id")
     return [
-        Row(cells, table.text(cells, "student", "firstname", "lastname"), (key,), table.get(cells, *logins))
+        Row(cells, name=table.text(cells, *NAME_HEADINGS), keys=(user_id,), logins=table.get(cells, *LOGIN_HEADINGS))
         for cells in table.body
-        if (key := table.text(cells, "id"))
+        if (user_id := table.text(cells, "id"))
     ]
 
 
-LMS = Lms("Canvas", uploads, is_header, columns, rows, "the Points Possible row", lasting_ids=True)
+LMS = Lms(
+    name="Canvas",
+    uploads=uploads,
+    lasting_ids=True,
+    is_header=is_header,
+    columns=columns,
+    rows=rows,
+    maximum_from="the Points Possible row",
+    identity_headings=(*NAME_HEADINGS, *LOGIN_HEADINGS, "root account", "section"),
+    renames_feedback=True,
+)

@@ -1,31 +1,54 @@
-"""Moodle: "Download all submissions" and the offline grading worksheet."""
+"""Moodle: "Download all submissions" and the offline grading worksheet.
+
+A worksheet's headings are in the user's language, so where the English ones are missing, columns are found by their
+place: identifier, full name, the site's fields, status, group (in a group assignment), grade, maximum grade, ...
+"""
 
 import re
 
-from .base import Cells, Column, Lms, Paths, Row, Table, Upload, fold, is_number, read_time
+from .description import (
+    Cells,
+    Column,
+    Lms,
+    Match,
+    Paths,
+    Row,
+    RowIndex,
+    Submitter,
+    Table,
+    Upload,
+    fold,
+    is_number,
+    match_by_keys,
+    read_time,
+)
 
-FILE = re.compile(r"(?P<prefix>(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_))(?P<file>.+)")
-TIMES = ("%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p")
+# <name>_<number>_assignsubmission_file/<file>. The name and number are a participant's or a group's, and the
+# default group has no number. Older versions end the folder in "_", and without folders the file follows that "_".
+FILE = re.compile(r"(?P<prefix>(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_))(?P<file>.+)")
+IDENTIFIER = re.compile(r"\D*(?P<number>\d+)\s*")  # "Participant 123"
+LAST_MODIFIED = re.compile(r"(?P<words>.+)\(\D+\)")  # "Last modified (submission)" and "Last modified (grade)"
+TIME_FORMATS = ("%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p")
+LOST_IN_FILE_NAMES = re.compile(r"""amp;|[&<>"`|':\\/]""")  # a group's "&" is first written as "&amp;"
+FIRST_PLACE_OF_MAXIMUM = 3  # after the identifier, the name and the grade
 
 
 def uploads(paths: Paths) -> dict[str, Upload]:
-    return {
-        path: Upload(
-            student=f"{match['name']}_{match['id']}".replace(" ", "_"),
-            name=match["name"],
-            lms_id=match["id"],
-            file=match["file"],
-            prefix=match["prefix"],
-        )
-        for path in paths
-        if (match := FILE.fullmatch(path))
-    }
+    return {path: _upload(match) for path in paths if (match := FILE.fullmatch(path))}
+
+
+def _upload(match: re.Match[str]) -> Upload:
+    name, number = match["name"], match["id"]
+    student = (f"{name}_{number}" if number else name).replace(" ", "_")
+    return Upload(student=student, name=name, lms_id=number or student, file=match["file"], prefix=match["prefix"])
 
 
 def is_header(header: Cells) -> bool:
-    # Headings are in the user's language, but two of them have the form "Last modified (...)".
-    stems = [match[1] for heading in header if (match := re.fullmatch(r"(.+)\(\D+\)", heading))]
-    return "identifier" in header or (len(set(stems)) < len(stems) and not any(map(re.compile(r"\d").search, header)))
+    """In any language it has no digits, and two headings that differ only in what they have in brackets."""
+    before_brackets = [match["words"] for match in map(LAST_MODIFIED.fullmatch, header) if match]
+    has_a_pair = len(set(before_brackets)) < len(before_brackets)
+    has_digits = any(re.search(r"\d", heading) for heading in header)
+    return "identifier" in header or (has_a_pair and not has_digits)
 
 
 def columns(table: Table) -> list[Column]:
@@ -36,26 +59,100 @@ def columns(table: Table) -> list[Column]:
     if "grade" in table.header:
         maxima = {table.text(cells, "maximum grade") for cells in lines} - {""}
         return [Column(table.header.index("grade"), "grade", " or ".join(sorted(maxima)))]
-    for index in range(len(table.header) - 1, 2, -1):
-        if all(is_number(cells[index]) and cells[index] == lines[0][index] for cells in lines):
-            return [Column(index - 1, table.header[index - 1], lines[0][index])]
+    for index in reversed(range(FIRST_PLACE_OF_MAXIMUM, len(table.header))):
+        maximum = lines[0][index]
+        if is_number(maximum) and all(cells[index] == maximum for cells in lines):
+            return [Column(index - 1, table.header[index - 1], maximum)]
     return []
 
 
 def rows(table: Table) -> list[Row]:
-    first = table.header.index("identifier" if "identifier" in table.header else next(filter(None, table.header)))
+    place = _place_of_identifier(table)
     return [
         Row(
             cells,
-            name=table.text(cells, "full name") or cells[first + 1],
-            keys=(match[1],),
+            name=_full_name(table, cells),
+            keys=(identifier["number"],),
             logins=table.get(cells, "username", "id number", "email address"),
-            time=read_time(table.text(cells, "last modified (submission)"), *TIMES),
+            time=read_time(table.text(cells, "last modified (submission)"), *TIME_FORMATS),
             locked=fold(table.text(cells, "grade can be changed")) == "no",
         )
         for cells in table.body
-        if (match := re.fullmatch(r"\D*(\d+)\s*", cells[first]))
+        if (identifier := IDENTIFIER.fullmatch(cells[place]))
     ]
 
 
-LMS = Lms("Moodle", uploads, is_header, columns, rows, "the Maximum Grade column", one_column=True, capped=True)
+def match_rows(table: Table, rows: list[Row], submitters: list[Submitter]) -> list[Match]:
+    """A download does not say whether its numbers are participants' or groups', so the names beside them decide."""
+    by_number = match_by_keys(table, rows, submitters)
+    named = [(_as_file_name(one.name), found.rows) for one, found in zip(submitters, by_number, strict=True)]
+    group_places = _places_of_group(table)
+    by_group = RowIndex(rows, lambda row: (_as_file_name(row.cells[place]) for place in group_places))
+    # An assignment is for groups or for individuals, so one participant with the right name and number settles it.
+    for name, numbered in named:
+        if any(_as_file_name(row.name) == name for row in numbered) and not by_group.find(name):
+            return by_number
+
+    matches = []
+    for name, numbered in named:
+        if members := by_group.find(name):
+            cells = (row.cells[place].strip() for row in members for place in group_places)
+            groups = {cell for cell in cells if _as_file_name(cell) == name}
+            matches.append(Match(members, is_group=len(groups) == 1))  # two groups' names can give one file name
+        else:
+            matches.append(Match([row for row in numbered if _may_be_called(row, name, table)]))
+    return matches
+
+
+def _place_of_identifier(table: Table) -> int:
+    if "identifier" in table.header:
+        return table.header.index("identifier")
+    return next(place for place, heading in enumerate(table.header) if heading)
+
+
+def _full_name(table: Table, cells: Cells) -> str:
+    if "identifier" in table.header:
+        return table.text(cells, "full name")
+    place = _place_of_identifier(table) + 1
+    return cells[place] if place < len(cells) else ""
+
+
+def _places_of_group(table: Table) -> list[int]:
+    """The columns that could name a participant's group."""
+    if "group" in table.header:
+        return [table.header.index("group")]
+    after_name = _place_of_identifier(table) + 2
+    return [place for grade in columns(table) for place in range(after_name, grade.index)]
+
+
+def _may_be_called(row: Row, name: str, table: Table) -> bool:
+    """Whether a name from a download could be this participant's, although it is not spelt as in the row."""
+    if "group" in table.header:  # before version 4.1, each member had a folder, called "<group>-<full name>"
+        return name.endswith(f"-{_as_file_name(row.name)}")
+    cannot_be_compared = not row.name.strip() or (table.in_code_page and not name.isascii())
+    ours, theirs = _words(name), _words(row.name)
+    is_marked_blind = ours == _words(row.cells[_place_of_identifier(table)])  # then everyone is "Participant"
+    shares_a_word = any(len(word) > 1 for word in ours & theirs)
+    return cannot_be_compared or is_marked_blind or shares_a_word or ours == theirs
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]+", _as_file_name(name)))
+
+
+def _as_file_name(name: str) -> str:
+    """A name as a download gives it, folded."""
+    return fold(LOST_IN_FILE_NAMES.sub("", fold(name).replace("_", " ")))
+
+
+LMS = Lms(
+    name="Moodle",
+    uploads=uploads,
+    is_header=is_header,
+    columns=columns,
+    rows=rows,
+    match=match_rows,
+    maximum_from="the Maximum Grade column",
+    sheet_per_assignment=True,
+    capped=True,
+)

@@ -1,0 +1,146 @@
+"""Deadlines, extensions and the time of submission."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from lms.kit import POLICY, collect, graded, into, plain
+from lms.samples import attempt, write
+
+from autograder.course.settings import Course
+from autograder.lms.collecting.origin import Origin
+from autograder.lms.lateness import LatePolicy
+from autograder.model.errors import LensesError
+from autograder.model.grade import DueDates
+
+WORKSHEET = """Identifier,Full name,Grade,Maximum Grade,Last modified (submission)
+Participant 7,A,,10,"Friday, {} January 2027, 9:05 AM"
+"""
+
+
+@pytest.mark.parametrize(
+    ("submitted", "settings", "score"),
+    [
+        ("2027-01-15 22:59:59", {}, "7"),
+        ("2027-01-15 23:00:00", {}, "6"),
+        ("2027-01-15 23:14:59", {"grace_minutes": 15}, "7"),
+        ("2027-01-15 23:15:00", {"grace_minutes": 15}, "6"),
+        ("2027-01-16 23:00:00", {}, "5"),
+        ("2027-03-01 00:00:00", {}, "0"),
+        ("2027-01-17 22:00:00", {"extensions": {"price": {"a": "2027-01-17"}}}, "7"),
+        ("2027-01-17 22:00:00", {"extensions": {"bases": {"a": "2027-01-17"}}}, "5"),
+        ("2027-07-15 22:00:00", {"due": {"price": "2027-07-15"}}, "6"),
+        (None, {}, "7"),
+    ],
+)
+def test_the_late_policy(configure, submitted, settings, score):
+    (row,), _ = plain(configure(**POLICY | settings), [graded("a", submitted=submitted)])
+    assert row["score"] == score
+
+
+def test_a_time_zone_set_after_collection_is_honoured(configure, tmp_path):
+    collect(configure(), "price", write(tmp_path / "in.zip", attempt("a", "A", "15-23-30-00", "")))
+    students = [graded("a", submitted="2027-01-15 23:30:00")]
+    assert plain(configure(**POLICY), students)[0][0]["score"] == "7"
+    assert plain(configure(**POLICY, lms_timezone="UTC"), students)[0][0]["score"] == "6"
+
+
+def test_a_due_date_and_an_extension_in_nbgraders_gradebook_are_honoured(configure):
+    course = configure(percent_per_day=10)
+    dates = DueDates(datetime(2027, 1, 15, 12, tzinfo=UTC), {"b": timedelta(days=2)})
+    rows, _ = plain(course, [graded(student, submitted="2027-01-17 11:00:00") for student in "ab"], due_dates=dates)
+    assert [row["score"] for row in rows] == ["5", "7"]
+
+
+def test_an_extension_may_be_a_python_date_under_a_numeric_lms_id(configure, tmp_path):
+    course = configure(**POLICY)
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write("import datetime\nc.Deadlines.extensions = {'price': {101: datetime.date(2027, 1, 17)}}")
+    collect(course, "price", write(tmp_path / "in.zip", {"a_101_5_price.ipynb": ""}))
+    (row,), _ = plain(Course.open(course.root), [graded("a_101", submitted="2027-01-17 22:00")])
+    assert row["score"] == "7"
+
+
+def test_an_extension_that_matches_nobody_is_reported(configure):
+    course = configure(**POLICY, extensions={"price": {"aa": "2027-01-17"}})
+    assert "extension for 'aa' matches no student" in plain(course, [graded("a")])[1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"timezone": ""}, "timezone must be set"),
+        ({"timezone": "Berlin"}, "Europe/London"),
+        ({"due": {"price": "01/02/2027"}}, "01/02/2027"),
+        ({"due": {"prise": "2027-01-15"}}, "'prise', which is not an assignment"),
+        ({"due": "2027-01-15"}, "c.Deadlines.due cannot be"),
+        ({"extensions": {"a": "2027-01-15"}}, "c.Deadlines.extensions cannot be"),
+        ({"percent_per_day": "10%"}, "percent_per_day cannot be '10%'"),
+        ({"percent_per_day": 110}, "from 0 to 100"),
+    ],
+)
+def test_a_wrong_setting_is_explained(configure, settings, cause):
+    course = configure(**POLICY | settings)
+    with pytest.raises(LensesError, match=cause):
+        plain(course, [graded("a")])
+    # Grading goes on, and gives out no number that the setting could change.
+    policy = LatePolicy(course, "price", DueDates())
+    assert policy.apply(graded("a"), Origin()).final == 7
+    assert policy.apply(graded("a", submitted="2027-02-01"), Origin()).final is None
+
+
+@pytest.mark.parametrize(
+    ("in_formgrader", "submitted", "score", "disagree"),
+    [
+        ("2027-01-15 22:59", "2027-01-15 22:59:30", "7", False),
+        ("2027-01-18 22:59", "2027-01-15 12:00", "7", True),
+        ("2027-01-15 20:00", "2027-01-16 12:00", "6", True),
+        ("2027-01-18 22:59", "2027-01-17 12:00", None, True),
+        ("2027-01-10 22:59", "2027-01-12 12:00", None, True),
+    ],
+)
+def test_a_due_date_in_formgrader_is_never_silently_overruled(configure, in_formgrader, submitted, score, disagree):
+    course, grades = configure(**POLICY), [graded("a", submitted=submitted)]
+    dates = DueDates(datetime.fromisoformat(in_formgrader).replace(tzinfo=UTC))
+    if score is None:
+        with pytest.raises(LensesError, match="2027-01-15 23:59 CET by c.Deadlines.* 23:59 CET in formgrader"):
+            plain(course, grades, due_dates=dates)
+    else:
+        (row,), said = plain(course, grades, due_dates=dates)
+        assert (row["score"], "in formgrader" in said) == (score, disagree)
+
+
+def test_nor_is_an_extension_in_formgrader(configure):
+    course = configure(**POLICY, extensions={"price": {"a": "2027-01-16"}})
+    dates = DueDates(datetime(2027, 1, 15, 22, 59, tzinfo=UTC), {"a": timedelta(days=5)})
+    with pytest.raises(LensesError, match="lateness of a cannot be judged.*2027-01-16.*2027-01-20"):
+        plain(course, [graded("a", submitted="2027-01-18")], due_dates=dates)
+
+
+def moodle_download(folder, work):
+    return write(folder / f"{work}.zip", {"A_7_assignsubmission_file/price.ipynb": work})
+
+
+def test_a_time_from_moodles_worksheet_lasts_as_long_as_the_work_that_it_dates(configure, tmp_path):
+    course = configure(**POLICY)
+    collect(course, "price", moodle_download(tmp_path, "first"))
+    assert b",A,5,10," in into(course, WORKSHEET.format(17))[0]
+    collect(course, "price", moodle_download(tmp_path, "first"))
+    assert plain(course)[0][0]["score"] == "5"
+
+    collect(course, "price", moodle_download(tmp_path, "unreadable"))
+    assert b",A,5,10," in into(course, WORKSHEET.format(20))[0]
+
+    collect(course, "price", moodle_download(tmp_path, "second"))
+    assert plain(course)[0][0]["submitted"] == ""
+    assert b",A,4,10," in into(course, WORKSHEET.format(18))[0]
+    assert "If they have resubmitted" in into(course, WORKSHEET.format(19))[1]
+
+
+def test_a_timestamp_that_was_corrected_by_hand_counts_and_outlasts_the_next_collection(configure, tmp_path):
+    source = write(tmp_path / "in.zip", attempt("a", "A", "17-09-00-00", ""))
+    collect(configure(), "price", source)
+    course = configure(**POLICY)
+    stamp = write(course.submitted("a", "price"), {"timestamp.txt": "2027-01-15 10:00:00 UTC"}) / "timestamp.txt"
+    collect(course, "price", source)
+    assert stamp.read_text() == "2027-01-15 10:00:00 UTC"
+    assert plain(course, [graded("a", submitted="2027-01-15 10:00")])[0][0]["score"] == "7"
