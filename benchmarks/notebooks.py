@@ -50,6 +50,8 @@ def fill_in(style: Style, handout: Path, number: int) -> Any:
     for exercise, cell in zip(style.exercises, answer_cells, strict=True):
         if answer := rng.choices([exercise.right, exercise.wrong, ""], [65, 25, 10])[0]:
             cell.source = f"def {exercise.signature}:\n    value_{number} = {answer}\n    return value_{number}"
+    if style.every_other_adds and number % 2:
+        notebook.cells.append(new_code_cell(style.every_other_adds))
     notebook.cells.append(new_code_cell(f"attempt = {number}"))
     return notebook
 

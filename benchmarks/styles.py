@@ -1,4 +1,4 @@
-"""The four ordinary nbgrader assignments on which the tools are compared."""
+"""The ordinary nbgrader assignments on which the tools are compared."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,7 @@ class Style:
     description: str
     setup: str
     exercises: tuple[Exercise, ...]
+    every_other_adds: str = ""  # a cell that half of the students add, though the assignment does not ask for it
 
 
 DATA = """import numpy as np
@@ -29,6 +30,8 @@ rng = np.random.default_rng(0)
 X = np.column_stack([np.ones(2000), rng.normal(size=(2000, 7))])
 y = X @ np.arange(8) + rng.normal(size=2000)
 best = np.linalg.lstsq(X, y)[0]"""
+
+PLOTTING = f"import matplotlib.pyplot as plt\n{DATA}"
 
 # The work lies in given cells, so a wrong or blank answer does not make a submission cheap.
 BOOTSTRAP = """draws = np.array([np.linalg.lstsq(X[rows], y[rows])[0] for rows in rng.integers(2000, size=(400, 2000))])
@@ -45,6 +48,10 @@ DESCENT = """A, b, v = rng.normal(size=(1500, 400)), rng.normal(size=1500), np.z
 for step in range(6500):
     v -= 0.1 * A.T @ (A @ v - b) / len(b)
 print(np.mean((A @ v - b) ** 2))"""
+
+LIBRARY_FIT = """import pandas as pd
+from sklearn.linear_model import LinearRegression
+print(LinearRegression().fit(pd.DataFrame(X), y).coef_.round(2))"""
 
 COLLATZ = """def steps(n):
     count = 0
@@ -92,8 +99,14 @@ DRILLS = (
 )
 
 STYLES = {
-    "A": Style("numpy, two plots", f"import matplotlib.pyplot as plt\n{DATA}", _regression(BOOTSTRAP, RESIDUAL_PLOT)),
+    "A": Style("numpy, two plots", PLOTTING, _regression(BOOTSTRAP, RESIDUAL_PLOT)),
     "B": Style("pure Python, many small cells, partial credit", "import math\nfrom collections import Counter", DRILLS),
     "C": Style("compute-heavy", DATA, _regression("", DESCENT)),
     "D": Style("near-trivial", "print('Ready')", DRILLS[:2]),
+    "E": Style(
+        "as A, with a longer simulation", PLOTTING, _regression(BOOTSTRAP.replace("400", "1200"), RESIDUAL_PLOT)
+    ),
+    "F": Style(
+        "as A, and half use pandas and scikit-learn", PLOTTING, _regression(BOOTSTRAP, RESIDUAL_PLOT), LIBRARY_FIT
+    ),
 }
