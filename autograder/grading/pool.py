@@ -1,16 +1,19 @@
 """Where submissions are graded: in processes on this machine, or on a Dask cluster. Both are executors."""
 
-import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 
 from ..model.errors import LensesError
+from ..sandbox.host.nursery import Nursery, start_nursery
+from ..sandbox.libraries import USUAL_LEVEL
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 10, 60
 
@@ -33,36 +36,40 @@ class Pool:
 def local_pool(workers: int | None) -> Iterator[Pool]:
     """One process for each core, unless `workers` says otherwise."""
     count = workers or _cores()
+    # The libraries load on another core while the coordinator imports nbgrader.
+    nursery, nursery_process = start_nursery()
+    nursery.request_template(USUAL_LEVEL).close()
 
     def new_executor() -> Executor:
-        return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_start_worker)
+        import_module(".worker", __package__)  # so that forks have it already
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        context = multiprocessing.get_context("fork" if can_fork else "spawn")
+        return ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(nursery,))
 
     pool = Pool(new_executor(), lambda: count, new_executor=new_executor)
-    # One worker warms up while the coordinator imports nbgrader. The others start only if there is work for them.
-    pool.executor.submit(int)
+    pool.executor.submit(int)  # forking starts with the first job, and is best done before the gradebook is open
     try:
         yield pool
     finally:
         pool.executor.shutdown(cancel_futures=True)
+        nursery.door.close()
+        nursery_process.wait()
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker() -> None:
+def _start_worker(nursery: Nursery) -> None:
     def leave_with_coordinator() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=leave_with_coordinator, daemon=True).start()
-    gc.disable()  # importing makes many objects and no garbage
-    from .worker import templates
+    from .worker import share
 
-    templates()
-    gc.freeze()
-    gc.enable()
+    share(nursery)
 
 
 @contextmanager

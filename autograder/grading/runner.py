@@ -12,9 +12,9 @@ from ..checks.calls import Error
 from ..checks.suite import BrokenChecksError, Suite
 from ..model.assignment import Cell, Notebook
 from ..model.result import QuestionResult
-from ..sandbox.host.libraries import level_for
 from ..sandbox.host.session import Session
 from ..sandbox.host.template import Templates
+from ..sandbox.libraries import level_for
 from .assert_cells import score_asserts
 from .cells import RanCell, run_cells
 from .privacy.disclosure import Disclosure

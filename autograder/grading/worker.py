@@ -11,6 +11,7 @@ from functools import cache
 from ..model.errors import LensesError
 from ..model.result import Result
 from ..model.submission import Submission
+from ..sandbox.host.nursery import Nursery, start_nursery
 from ..sandbox.host.template import Templates
 from .grader import Grader, ungraded
 from .setup import Setup
@@ -18,11 +19,17 @@ from .setup import Setup
 LEAST_OWN_SECONDS = 60  # a course may give its notebooks less time than loading the checks takes
 _graders: dict[tuple[object, ...], Grader] = {}  # only the latest is kept
 _one_at_a_time = threading.Lock()  # a Dask worker may have several threads, and pytest is not made for them
+_shared_nurseries: list[Nursery] = []  # the pool's, if it has one
+
+
+def share(nursery: Nursery) -> None:
+    """Use this nursery in place of starting one."""
+    _shared_nurseries.append(nursery)
 
 
 @cache
 def templates() -> Templates:
-    return Templates()
+    return Templates(_shared_nurseries.pop() if _shared_nurseries else start_nursery()[0])
 
 
 def grader_for(setup: Setup) -> Grader:

@@ -23,6 +23,7 @@ class Disclosure:
         self.through_files = through_files
         self.known = "\n".join(item.cell.public_text for item in ran if item.cell.kind == "code")
         self._code = [item.cell for item in ran if item.number]
+        self._has_checks = any(item.cell.role == "check" for item in ran)
         hiding = (at for at, item in enumerate(ran) if item.number and item.cell.hides_code)
         self._first_unsafe = 0 if through_files else next(hiding, len(ran))
 
@@ -53,6 +54,9 @@ class Disclosure:
         cell = item.cell
         shown = ShownCell(cell.role, cell.kind, cell.public_text, cell.id, cell.by_student, item.number)
         error = str(seen.run.error or "")
+        if seen.run.error and cell.role == "locked" and self._has_checks:
+            # In the handout a demonstration waits for right answers, so the student has never seen these inputs fail.
+            error = str(self.censor(seen.run.error))
         if cell.hides_code:
             return replace(shown, for_marker=error)
         if cell.role == "asserts":  # the question's message gives its error

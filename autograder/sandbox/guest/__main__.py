@@ -1,4 +1,4 @@
-"""Starts the first template. Its one argument is the descriptor of its control socket."""
+"""Starts the nursery. Its one argument is the descriptor of its door."""
 
 import gc
 import os
@@ -7,8 +7,7 @@ import sys
 
 if __name__ == "__main__":
     gc.disable()  # loading libraries makes many objects and little garbage; each sandbox turns it on again
-    from ..channel import Channel
-    from .forkserver import main
+    from .levels import run_nursery
 
-    main(Channel(socket.socket(fileno=int(sys.argv[1]))))
+    run_nursery(socket.socket(fileno=int(sys.argv[1])))
     os._exit(0)  # nothing is left to tidy, and unloading the libraries is slow

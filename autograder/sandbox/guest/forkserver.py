@@ -10,77 +10,53 @@ import shutil
 import signal
 import socket
 import subprocess
-import tempfile
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
 from ...model.limits import Limits
 from ..channel import Channel
-from ..messages import CellRequest
 from ..policy import Policy
 from .confine import Confinement
 from .libc import ADOPT_ORPHANS, SIGNAL_WHEN_PARENT_DIES, prctl
 from .serve import serve, settle_in
 from .shell import Shell
-from .substitutes import install_substitutes
-from .warm import preload, warm_up
+from .warm import preload
 
 STDOUT, STDERR = 1, 2
 
 
 class ForkServer:
-    """Obeys one control socket, and may hand a second one to a fork that loads more libraries."""
+    """Forks sandboxes for one worker."""
 
-    def __init__(self, control: Channel, shell: Shell, tools: Path) -> None:
-        self.control = control
+    def __init__(self, shell: Shell, home: Path) -> None:
         self.shell = shell
-        self.tools = tools
-        self.confinement = cache(lambda policy: Confinement(policy, tools))
+        self.home = home
+        self.tools = home / "tools"
+        self.confinement = cache(lambda policy: Confinement(policy, self.tools))
         self.preload = cache(preload)
         self.sandboxes: dict[int, Path] = {}  # their folders, by process id
 
-    def run(self) -> None:
+    def run(self, control: Channel) -> None:
+        self.control = control
         prctl(ADOPT_ORPHANS, 1)  # so that the end of everything that a sandbox started can be waited for
         try:
             with contextlib.suppress(EOFError, ConnectionError):
+                control.send(str(self.home))
                 while True:
-                    self._obey(self.control.receive())
+                    self._obey(control.receive())
         finally:
             for pid in list(self.sandboxes):
                 self._end(pid)
-            _wait_for(-1)  # the templates made from this one, which are leaving too
 
     def _obey(self, message: object) -> None:
         match message:
-            case ("warm", str(first_uses)):
-                self._warm(first_uses)
-            case ("extend",):
-                self._extend(*self._receive_descriptors(1))
             case ("start", str(folder), tuple(policy), dict(limits), modules):
-                end, trail = self._receive_descriptors(2)
+                _, (end, trail), _, _ = socket.recv_fds(self.control.end, 1, 2)
                 self.preload(modules)
                 self.control.send(self._start(Path(folder), Policy(*policy), Limits(**limits), end, trail))
             case ("end", int(pid)):
                 self._end(pid)
-
-    def _receive_descriptors(self, count: int) -> list[int]:
-        return socket.recv_fds(self.control.end, 1, count)[1]
-
-    def _warm(self, first_uses: str) -> None:
-        self.shell.trail = STDOUT  # which is /dev/null
-        self.shell.run(CellRequest(""))
-        warm_up(self.shell, first_uses)
-        self.shell.outputs.figures = 0
-
-    def _extend(self, end: int) -> None:
-        if os.fork() == 0:
-            self.control.end.close()
-            try:
-                ForkServer(Channel(socket.socket(fileno=end)), self.shell, self.tools).run()
-            finally:
-                os._exit(0)
-        os.close(end)
 
     def _start(self, folder: Path, policy: Policy, limits: Limits, end: int, trail: int) -> int:
         confinement = self.confinement(policy)
@@ -118,7 +94,7 @@ class ForkServer:
     def _end(self, group: int) -> None:
         with contextlib.suppress(OSError):
             os.killpg(group, signal.SIGKILL)
-        _wait_for(-group)
+        wait_for(-group)
         folder = self.sandboxes.pop(group)
         try:
             shutil.rmtree(folder)
@@ -127,19 +103,8 @@ class ForkServer:
             subprocess.run(["rm", "-rf", folder], check=False)
 
 
-def _wait_for(children: int) -> None:
+def wait_for(children: int) -> None:
     """Until none of these is left: -1 stands for all children, and any other negative number for a process group."""
     with contextlib.suppress(ChildProcessError):
         while True:
             os.waitpid(children, 0)
-
-
-def main(control: Channel) -> None:
-    with tempfile.TemporaryDirectory(prefix="lenses-") as folder, contextlib.suppress(ConnectionError):
-        home = Path(folder)
-        home.chmod(0o711)  # a sandbox that runs as another user has to reach its own folder
-        os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=home)
-        control.send(folder)
-        shell = Shell.create()
-        install_substitutes(home / "tools")
-        ForkServer(control, shell, home / "tools").run()

@@ -19,7 +19,7 @@ from traitlets.config import Config
 from ...checks.calls import Error
 from ...model.result import PICTURES
 from ..messages import STATEMENT_MARK, CellRequest, CellRun
-from .outputs import TEXTS, LastValue, Outputs, Publisher, Stream
+from .outputs import STANDARD_OUTPUT, TEXTS, LastValue, Outputs, Publisher, Stream
 from .tampering import TamperWatch
 from .testvalue import LastValueReader
 
@@ -37,7 +37,7 @@ class Shell(InteractiveShell):
     outputs = Outputs()
     display_formatter: Any
     request = CellRequest("")
-    trail = -1  # a file that outlives a crash, to which each statement adds a mark
+    trail = STANDARD_OUTPUT  # in a sandbox, a file that outlives a crash, to which each statement adds a mark
 
     @classmethod
     def create(cls) -> "Shell":

@@ -5,16 +5,20 @@ import gc
 import importlib
 from collections.abc import Iterable
 
-from IPython.core.interactiveshell import InteractiveShell
+from ..messages import CellRequest
+from .shell import Shell
 
 # Libraries that start no threads on import, so that a fork of the template is sound.
 FORK_SAFE = {"numpy", "matplotlib", "mpl_toolkits", "pandas", "scipy", "sklearn", "seaborn", "statsmodels", "sympy"}
 
 
-def warm_up(shell: InteractiveShell, first_uses: str) -> None:
+def warm_up(shell: Shell, first_uses: str) -> None:
     """Run this code as a cell, then forget it, apart from the modules and caches that it filled."""
     before = set(shell.user_ns)
-    shell.run_cell(first_uses)  # it may fail, as a library need not be installed
+    shell.run(CellRequest(first_uses))  # a part may fail, as a library need not be installed
+    shell.outputs.figures = 0
+    shell.execution_count = 1
+    shell.history_manager.reset(new_session=False)  # type: ignore[union-attr]
     for name in set(shell.user_ns) - before:
         del shell.user_ns[name]
     gc.freeze()  # a fork's collector would otherwise touch, and so copy, every page

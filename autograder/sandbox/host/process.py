@@ -34,10 +34,10 @@ class Process:
     def __init__(self, templates: Templates, level: int, conditions: Conditions, files: Mapping[str, bytes]) -> None:
         self.limits = conditions.limits
         self._files = files
-        self._folder = Path(tempfile.mkdtemp(dir=templates.home))
         self._template = templates.at(level)
+        self._folder = Path(tempfile.mkdtemp(dir=self._template.home))
         lay_out(self._folder, files)
-        self._trail = tempfile.TemporaryFile(buffering=0, dir=templates.home)  # noqa: SIM115
+        self._trail = tempfile.TemporaryFile(buffering=0, dir=self._template.home)  # noqa: SIM115
         ours, theirs = socket.socketpair()
         with theirs:
             self.pid = self._template.fork(self._folder, conditions, theirs.fileno(), self._trail.fileno())

@@ -45,6 +45,7 @@ guess = linear_model.LinearRegression().fit([[0], [1]], [0, 1]).predict([[2]])
     ),
     Level(("statsmodels", "seaborn"), "import statsmodels.api, statsmodels.formula.api\nimport seaborn"),
 ]
+USUAL_LEVEL = 1  # worth warming before any notebook has been read
 LEVEL_OF_WORD = {word: number for number, level in enumerate(LEVELS) for word in level.words}
 # On a line that imports, or in a magic such as `%matplotlib`.
 MENTION = re.compile(rf"^[ \t]*(?:import |from |%)[^#\n]{{0,200}}?\b({'|'.join(LEVEL_OF_WORD)})\b", re.MULTILINE)
