@@ -63,6 +63,7 @@ def imported_modules(text: str) -> set[str]:
     return modules
 
 
+@lru_cache(CELLS_REMEMBERED)
 def words(text: str) -> tuple[str, ...]:
     """The form in which texts are compared. Links to pages differ between handouts, with the book's address."""
     return tuple(LINK_TO_PAGE.sub("]", text).split())

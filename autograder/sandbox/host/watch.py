@@ -10,7 +10,7 @@ import psutil
 from ...model.limits import MB, Limits
 from .scratch import holds_more_than
 
-INTERVAL = 0.05  # seconds between two looks
+INTERVAL = 0.1  # seconds between two looks
 BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
