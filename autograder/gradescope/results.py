@@ -8,6 +8,7 @@ from typing import Any
 
 from ..model.assignment import Assignment
 from ..model.result import SCORE_DECIMALS, QuestionResult, Result
+from ..model.submission import Contents
 
 AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
 NOT_A_GRADE = "The 0 shown is not a grade. Submit again, or contact your instructor."
@@ -30,12 +31,14 @@ def results(result: Result, assignment: Assignment, book: str, visibility: str) 
         prefix = f"{question.notebook}: " if len(assignment.notebooks) > 1 else ""
         tests.append(_question(question, prefix, book, visibility))
     status = "not_graded" if result.score is None else result.record()["status"]
-    return _report(result.score or 0.0, _receipt(assignment), status, tests)
+    return _report(result.score or 0.0, _receipt(assignment, result.contents), status, tests)
 
 
-def _receipt(assignment: Assignment) -> str:
-    """What shows at once. It is not given the result, so it cannot give any of it away."""
+def _receipt(assignment: Assignment, contents: Contents) -> str:
+    """What shows at once. `contents` is known before any code runs, so this can give no result away."""
     lines = ["Your notebook was read and run. Any notes on it come with the results."]
+    if contents == "blank":
+        lines.insert(0, "NEEDS ATTENTION. This is the blank handout. Save your work, and submit that file.")
     if by_hand := round(assignment.all_points - assignment.max_score, SCORE_DECIMALS):
         lines.append(f"The score leaves out the written answers, which a person marks. Their points: {by_hand:g}.")
     return "\n".join(lines)

@@ -57,6 +57,7 @@ def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary)
     notebook.cells.append(nbformat.v4.new_code_cell(NEEDS_NOTHING_ELSE))
     NotebookClient(notebook, skip_cells_with_tag="none", resources={"metadata": {"path": folder}}).execute()
     assert re.match(f"{summary} functions pass", notebook.cells[-2].outputs[0].data["text/plain"])
+    assert "grading may not have" not in notebook.cells[-2].outputs[0].data["text/plain"]
 
 
 def test_there_are_enough_mistakes_and_right_answers(root):

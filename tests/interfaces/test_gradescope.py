@@ -172,7 +172,8 @@ def test_a_solution_that_fails_in_the_container_fails_the_build(course, home, tm
 def test_a_solution_that_needs_more_memory_builds_for_a_larger_container(course, home, tmp_path):
     root = make_course(tmp_path / "course")
     notebook = root / "solutions/travel/travel.ipynb"
-    notebook.write_text(notebook.read_text().replace("import numpy as np", "import numpy as np; big = np.ones(2**26)"))
+    text = notebook.read_text().replace("import numpy as np", "import numpy as np; half_a_gigabyte = np.ones(2**26)")
+    notebook.write_text(text.replace("/ 1.609344", "/ 1.609344 * half_a_gigabyte[0]"))
     build = [home / "runtime/venv/bin/python", "-P", "-m", "autograder.gradescope.container", "try"]
     for megabytes, builds in [(768, False), (3072, True)]:
         with (root / "nbgrader_config.py").open("a") as settings:

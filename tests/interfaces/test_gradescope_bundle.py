@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support import REPO, lenses, make_course, travel_notebook
 
+from autograder.authoring.generated import submission
 from autograder.checks.libraries import ALWAYS_INSTALLED
 from autograder.course.settings import Course
 from autograder.gradescope import container
@@ -62,6 +63,12 @@ def test_what_shows_at_once_is_the_same_whatever_the_result(tmp_path):
     [early] = set(map(shown_at_once, reports))
     assert "read and run" in early and "PLANTED" not in early
     assert "NEEDS ATTENTION" in json.dumps(reports)
+
+
+def test_a_blank_handout_is_pointed_out_at_once(tmp_path):
+    setup = Setup.of(Course.open(make_course(tmp_path)), "travel")
+    result = grade_submission(setup, "student", submission(setup.assignment, solved=False))
+    assert "blank handout" in shown_at_once(results(result, setup.assignment, "", "after_published"))
 
 
 def test_the_bundle_installs_what_the_grader_the_assignment_and_students_import(tmp_path):

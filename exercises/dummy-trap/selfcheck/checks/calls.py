@@ -12,6 +12,7 @@ from .wire import WireError, encode, pack, unpack
 UNDEFINED = "not defined"
 TIMEOUT = "timed out"
 STOPPED = "was stopped"
+OVER_LIMIT = "over a limit"  # in place of `builtin`, where a sandbox was stopped for its memory, files or processes
 MESSAGE_CHARS = 500
 
 

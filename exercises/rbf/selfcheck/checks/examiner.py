@@ -1,8 +1,9 @@
-"""Judging one question. The grader and the self-check differ only in where the right answers come from."""
+"""Examining one question. The grader and the self-check differ only in where the right answers come from."""
 
 import re
 import traceback
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -14,46 +15,60 @@ from .proxy import CallError, Proxy
 from .recognise import Key, recognise
 from .suite import Check, Suite
 
-DECIMAL_NUMBER = re.compile(r"-?\d+\.\d*(e[-+]?\d+)?")
+# Cuts an error down to what may be shown. One raised on graded inputs could otherwise carry them to the student.
+Censor = Callable[[Error], Error]
+
+
+def uncensored(error: Error) -> Error:
+    return error
 
 
 class Examiner(ABC):
+    """With `reveal`, its reasons give the expected values, as the self-check's do."""
+
     def __init__(self, suite: Suite, seed: str, reveal: bool) -> None:
-        self.suite, self.seed, self.reveal = suite, seed, reveal
+        self.suite = suite
+        self.seed = seed
+        self.reveal = reveal
 
     @abstractmethod
-    def reference(self, check: Check) -> Caller: ...
+    def reference(self, check: Check) -> Caller:
+        """What answers this check's calls to `reference`."""
 
     @abstractmethod
-    def key(self, question: str) -> Key: ...
+    def key(self, question: str) -> Key:
+        """How the known mistakes of this question reply."""
 
     def checks(self, question: str) -> list[Check]:
         return self.suite.of(question)
 
-    def assess(self, question: str, student: Caller) -> Findings:
+    def assess(self, question: str, student: Caller, censor: Censor = uncensored) -> Findings:
+        """Run a question's checks and, if it fails any, look for a known mistake."""
         results: list[CheckResult] = []
         for check in self.checks(question):
             if results and results[-1].outcome == "timeout":  # an endless loop is paid for once
                 results.append(CheckResult(check.title, check.weight, "timeout", "Not run after the time-out."))
             else:
-                results.append(self.run(check, Proxy(student), Proxy(self.reference(check))))
+                results.append(self.run(check, Proxy(student), Proxy(self.reference(check)), censor))
         findings = Findings(tuple(results))
         if findings.outcome != "failed":
             return findings
         return Findings(findings.checks, recognise(self.key(question), student))
 
-    def run(self, check: Check, student: Proxy, reference: Proxy) -> CheckResult:
+    def run(self, check: Check, student: Proxy, reference: Proxy, censor: Censor = uncensored) -> CheckResult:
         raised = self.suite.run(check, student, reference, self.seed)
         if isinstance(raised, KeyboardInterrupt):
             raise raised
-        return CheckResult(check.title, check.weight, *self._explain(raised, check, student))
+        return CheckResult(check.title, check.weight, *self._explain(raised, check, student, censor))
 
-    def _explain(self, raised: BaseException | None, check: Check, student: Proxy) -> tuple[Outcome, str]:
+    def _explain(
+        self, raised: BaseException | None, check: Check, student: Proxy, censor: Censor
+    ) -> tuple[Outcome, str]:
         match raised:
             case None:
                 return "passed", ""
             case CallError() if raised.proxy is student:
-                return self._explain_error(raised.error, check.question)
+                return self._explain_error(censor(raised.error), check.question)
             case CallError():
                 return "grader_error", f"The reference gave no answer ({raised.error.kind})."
             case Mismatch():
@@ -66,7 +81,8 @@ class Examiner(ABC):
                 where = Path(traceback.extract_tb(raised.__traceback__)[-1].filename)
                 own_words = where == self.suite.path or not isinstance(raised, AssertionError)
                 return "failed", (own_words and str(raised)) or "The result is not right."
-        return "grader_error", f"The check itself broke ({type(raised).__name__}{f': {raised}' * self.reveal})."
+        what = f"{type(raised).__name__}: {raised}" if self.reveal else type(raised).__name__
+        return "grader_error", f"The check itself broke ({what})."
 
     def _explain_error(self, error: Error, question: str) -> tuple[Outcome, str]:
         if error.kind == UNDEFINED:
@@ -77,6 +93,4 @@ class Examiner(ABC):
             return "unanswered", f"`{question}` is not answered: it still raises NotImplementedError."
         if error.stopped:
             return "timeout" if error.kind == TIMEOUT else "failed", error.message
-        if not self.reveal:  # a message could otherwise carry graded inputs out to the student
-            error = error._replace(message=DECIMAL_NUMBER.sub("…", error.message[:200]))
         return "failed", f"Your code raised {error}."
