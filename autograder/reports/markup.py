@@ -22,7 +22,7 @@ MATHML_TAGS = """
 """
 MATHML_ATTRIBUTES = """
     display displaystyle mathvariant stretchy fence form accent width lspace rspace linethickness columnalign
-    scriptlevel minsize maxsize movablelimits notation
+    scriptlevel minsize maxsize movablelimits notation alttext
 """
 PICTURE_TYPES = {
     ".png": "image/png",

@@ -34,9 +34,11 @@ def _mathml(tex: str, options: dict[str, Any]) -> str:
     if len(tex) > LONGEST_FORMULA or MACRO.search(tex):
         return as_typed
     try:
-        return convert(LIKE_ALIGN.sub(r"\\\1{align*}", tex), display="block" if options["display_mode"] else "inline")
+        mathml = convert(LIKE_ALIGN.sub(r"\\\1{align*}", tex), display="block" if options["display_mode"] else "inline")
     except Exception:  # the converter raises many kinds
         return as_typed
+    # The TeX goes along for readers that show no MathML, as Jupyter does not in a notebook that it has not run.
+    return mathml.replace("<math ", f'<math alttext="{escape(tex)}" ', 1)
 
 
 def _money(state: StateInline, silent: bool) -> bool:

@@ -10,6 +10,9 @@ import pytest
 from lms.kit import collect, exported
 from lms.samples import write
 
+from autograder.lms.exporting.feedback_zip import feedback_as
+from autograder.reports.markup import PageMarkup
+
 PAGE = "<!DOCTYPE html><html><head><style>body { color: red }</style></head><body><p>Zoë: 7 of 10</p></body></html>"
 
 
@@ -77,3 +80,10 @@ def test_an_origin_from_the_first_release_has_no_attachment_and_needs_none(cours
     path.write_text(json.dumps(origin))
     exported(course)
     assert "7 of 10" in from_notebook(returned(course)["a_1_2_price.ipynb"])
+
+
+def test_maths_goes_back_to_tex_where_mathml_would_be_flattened():
+    page = PageMarkup({}).cell('Since $x^2 < "y"$, it costs $1 or $2.', by_student=True).encode()
+    assert feedback_as("a.txt", page) == b'Since $x^2 < "y"$, it costs $1 or $2.\n'
+    shown = json.loads(feedback_as("a.ipynb", page))["cells"][0]["outputs"][0]["data"]["text/html"]
+    assert 'mathjax_process">$x^2 &lt; "y"$</span>' in shown and "<math" not in shown

@@ -19,8 +19,9 @@ from ..systems.known import SYSTEMS
 RENAMING_SYSTEMS = [lms.name for lms in SYSTEMS if lms.renames_feedback]
 TEXT_ENDINGS = (".txt", ".py", ".md", ".json")
 PAGE_IN_AN_ARCHIVE = "feedback.html"
-# Jupyter would set whatever stands between two dollar signs as maths.
+# Classes for MathJax 2 and 3, which would otherwise set whatever stands between two dollar signs as maths.
 NOT_FOR_MATHJAX = "tex2jax_ignore mathjax_ignore"
+FOR_MATHJAX = "tex2jax_process mathjax_process"
 
 
 class FeedbackZip(NamedTuple):
@@ -65,7 +66,7 @@ def feedback_as(file: str, page: bytes) -> bytes | None:
     if ending := TAR_ENDING.search(name):
         return _as_tar(page, ending[0])
     if name.endswith(TEXT_ENDINGS):
-        return _text_of(BeautifulSoup(page, "html.parser")).encode()
+        return _text_of(_with_maths_as_tex(page)).encode()
     return None
 
 
@@ -77,7 +78,7 @@ def _newest_upload(folder: Path) -> str:
 
 def _as_notebook(page: bytes) -> bytes:
     """The page is a cell's output, which shows as soon as the notebook is opened. It has no code to run."""
-    soup = BeautifulSoup(page, "html.parser")
+    soup = _with_maths_as_tex(page)
     # The page's style sheet is left behind, since it would restyle Jupyter itself.
     body = (soup.body or soup).decode_contents()
     shown = {"text/html": f'<div class="{NOT_FOR_MATHJAX}">{body}</div>', "text/plain": _text_of(soup)}
@@ -110,6 +111,17 @@ def _as_tar(page: bytes, ending: str) -> bytes:
     with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:  # type: ignore[call-overload]
         archive.addfile(member, io.BytesIO(page))
     return buffer.getvalue()
+
+
+def _with_maths_as_tex(page: bytes) -> BeautifulSoup:
+    """Jupyter strips MathML of its tags, as plain text does, and x squared would then read "x2"."""
+    soup = BeautifulSoup(page, "html.parser", from_encoding="utf-8")
+    for formula in soup.select("math[alttext]"):
+        dollars = "$$" if formula.get("display") == "block" else "$"
+        tex = soup.new_tag("span", attrs={"class": FOR_MATHJAX})
+        tex.string = f"{dollars}{formula['alttext']}{dollars}"
+        formula.replace_with(tex)
+    return soup
 
 
 def _text_of(soup: BeautifulSoup) -> str:
