@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import tarfile
@@ -117,6 +118,17 @@ def test_a_tar_is_read_like_a_zip(tmp_path, name, compression):
 def test_a_tar_that_ends_early_is_flagged_and_what_it_has_is_read(tmp_path):
     found = read(tmp_path, {"w.tar": tarred({"a.ipynb": "a", "b.ipynb": "b"}, "")[:1100]})
     assert found.files["w.tar/a.ipynb"] == b"a" and "The rest of w.tar" in found.refused[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"), [({"size": "-1536"}, "damaged|offset"), ({"comment": "1" * 20_000}, "too long")]
+)
+def test_a_tar_with_an_impossible_header_is_refused_from_there_on(tmp_path, header, cause):
+    odd = tarfile.TarInfo("odd")
+    odd.pax_headers = header
+    found = read(tmp_path, {"w.tgz": tarred({"a.ipynb": "a", odd: ""})})
+    (refusal,) = found.refused
+    assert found.files["w.tgz/a.ipynb"] == b"a" and re.search(cause, refusal)
 
 
 @pytest.mark.parametrize("name", ["work.7z", "work.RAR", "price.ipynb.7z", "work.tar.zst"])

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
-from typing import IO, Any, cast
+from typing import IO, Any, Self, cast
 
 from ...model.limits import MB
 from .listing import LINK, ListedFile, decode_path
@@ -37,10 +37,27 @@ DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 TAR_KEPT_IN_MEMORY = 16 * MB  # a larger one goes to a temporary file
+# Entries that describe the next one. tarfile parses them whole, and slowly.
+TAR_HEADER_TYPES = (
+    *(tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.SOLARIS_XHDTYPE),
+    *(tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK),
+)
+LONGEST_TAR_HEADER = 16_384
 
 
 class TooLargeError(ValueError):
     """An archive holds more than is allowed."""
+
+
+class _BoundedTarInfo(tarfile.TarInfo):
+    """Refuses a header that is far longer than any real one, before tarfile reads it."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        info = super().frombuf(buf, encoding, errors)
+        if info.type in TAR_HEADER_TYPES and not 0 <= info.size <= LONGEST_TAR_HEADER:
+            raise tarfile.ReadError("one of its headers is too long")
+        return info
 
 
 class Unpacker:
@@ -102,9 +119,11 @@ class Unpacker:
             raise self._too_many_bytes()
 
     def _plain_tar_files(self, stream: IO[bytes]) -> Iterator[ListedFile]:
-        archive = tarfile.TarFile(fileobj=stream, encoding="utf-8")
+        archive = tarfile.TarFile(fileobj=stream, encoding="utf-8", tarinfo=_BoundedTarInfo)
         for member in archive:
             self._take_files(1)
+            if member.size < 0 or archive.offset <= member.offset:  # tarfile would go back, and round and round
+                raise tarfile.ReadError("it is damaged")
             if not member.isdir():
                 yield _tar_file(archive, member)
         # tarfile takes a damaged or missing header for the end. The real end is a block of zeros.

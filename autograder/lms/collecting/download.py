@@ -97,6 +97,6 @@ def _refuse_another_assignment(collection: Collection, source: Path, latest: lis
     if len(foreign) >= FEWEST_FOREIGN and len(foreign) > FOREIGN_SHARE * (len(own) + len(foreign)):
         raise LensesError(
             f"{source} looks like another assignment's download, so nothing was collected. "
-            f"{len(foreign)} of its {len(latest)} students handed in no notebook of {collection.name}, "
-            f"but others, such as {foreign[0].main.file}."
+            f"{len(foreign)} of its {len(latest)} students handed in notebooks "
+            f"that are not of {collection.name}, such as {foreign[0].main.file}."
         )
