@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..checks.calls import TIMEOUT, Error
 from ..checks.findings import Outcome
-from ..model.result import QuestionResult
+from ..model.result import QuestionResult, Suspicion
 from .cells import RanCell
 from .privacy.disclosure import Disclosure
 
@@ -22,7 +22,14 @@ def score_asserts(notebook: str, ran: list[RanCell], disclosure: Disclosure) -> 
             yield QuestionResult(item.cell.id, notebook, score, points, outcome, message)
         else:
             credit, outcome, message = _credit(item.run.value, points)
-            yield QuestionResult(item.cell.id, notebook, credit, points, outcome, message)
+            suspicion = _suspicion(item) if credit else ""
+            yield QuestionResult(item.cell.id, notebook, credit, points, outcome, message, suspicion=suspicion)
+
+
+def _suspicion(item: RanCell) -> Suspicion:
+    if item.run.replaced:
+        return "replaced"
+    return "agreeable" if item.run.agreeable else ""
 
 
 def _is_stub(error: Error | None) -> bool:

@@ -32,13 +32,12 @@ def attempt(runner: Runner, notebook: Notebook, candidate: Candidate, files: Fil
     rebuilder = Rebuilder(notebook, candidate.cells)
     run = runner.run(notebook, rebuilder.repaired(), files)
     questions = run.questions
-    notes = [*rebuilder.notes, *flags.notes_on_tampering(run)]
+    notes = rebuilder.notes
     if _lost(questions) and _could_differ(run, as_handed_in := rebuilder.as_handed_in()):
         literal = runner.run(notebook, as_handed_in, files, strict=True)
         questions = list(map(_better, questions, literal.questions))
         if gained := [new.id for new, old in zip(questions, run.questions, strict=True) if new is not old]:
             notes.append(Note(f"These earn more with the cells run just as they were handed in: {', '.join(gained)}."))
-            notes += [note for note in flags.notes_on_tampering(literal) if note not in notes]
     if rebuilder.reordered:
         notes.append(Note("The cells were not in the handout's order.", attention=bool(_lost(questions))))
     if lost := _lost(questions):

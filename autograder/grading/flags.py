@@ -1,6 +1,6 @@
 """What a person should be told about one run of a notebook. Each function here is one kind of note."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..checks.calls import OVER_LIMIT, UNDEFINED, Error
 from ..model.assignment import Cell
@@ -11,6 +11,10 @@ MOST_LISTED = 5
 IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 # What a notebook meets when it asks for something that works in Jupyter and that the sandbox refuses.
 REFUSALS = ("PermissionError", "URLError", "gaierror", "ConnectionError", "ConnectError", "MemoryError", OVER_LIMIT)
+SUSPICIONS = {
+    "replaced": "These tests passed with one of the functions that they use replaced",
+    "agreeable": "These tests passed on a value that agrees with any comparison",
+}
 
 
 def notes_on(run: Run, questions: list[QuestionResult]) -> Iterator[Note]:
@@ -35,13 +39,10 @@ def note_on_grader_error(question: QuestionResult) -> Note:
     return Note(f"{question.id} has no score. {question.message}", attention=True)
 
 
-def notes_on_tampering(run: Run) -> Iterator[Note]:
-    earned = {question.id for question in run.questions if question.score}
-    tests = [item for item in run.cells if item.cell.role == "asserts" and item.cell.id in earned]
-    if replaced := [item.cell.id for item in tests if item.run.replaced]:
-        yield Note(f"These tests passed with one of the functions that they use replaced: {_listed(replaced)}.", True)
-    if fooled := [item.cell.id for item in tests if item.run.agreeable]:
-        yield Note(f"These tests passed on a value that agrees with any comparison: {_listed(fooled)}.", True)
+def notes_on_tampering(questions: Sequence[QuestionResult]) -> Iterator[Note]:
+    for suspicion, sentence in SUSPICIONS.items():
+        if tests := [question.id for question in questions if question.suspicion == suspicion]:
+            yield Note(f"{sentence}: {_listed(tests)}.", attention=True)
 
 
 def notes_on_older_handout(stubs: list[Cell], cells: tuple[Cell, ...], lost: set[str]) -> Iterator[Note]:

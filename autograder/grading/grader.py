@@ -10,7 +10,7 @@ from ..model.submission import Contents, Submission
 from .answers import digest_answers, is_blank
 from .attempt import Attempt, attempt
 from .cells import RanCell, run_cells
-from .flags import may_pass_another_day
+from .flags import may_pass_another_day, notes_on_tampering
 from .repair.choose import MOST_LISTED, Candidate, contenders, is_own_document, notes_on_choice, take_inventory
 from .runner import Files, Runner
 
@@ -59,6 +59,8 @@ def _grade(runner: Runner, student: str, submission: Submission) -> Result:
     documents = {name: content for name, content in beside.items() if is_own_document(assignment, name, content)}
     notes = [Note(text, attention=True) for text in inventory.unreadable[: 2 * MOST_LISTED]]
     notes += [note for part in parts.values() for note in part.notes]
+    questions = tuple(question for part in parts.values() for question in part.questions)
+    notes += notes_on_tampering(questions)
     written = [cell for part in parts.values() for cell in part.cells if cell.role == "written"]
     if documents and any(map(is_blank, written)):
         names = ", ".join(list(documents)[:MOST_LISTED])
@@ -69,7 +71,7 @@ def _grade(runner: Runner, student: str, submission: Submission) -> Result:
     return Result(
         student,
         assignment.max_score,
-        questions=tuple(question for part in parts.values() for question in part.questions),
+        questions=questions,
         notes=tuple(notes),
         contents=inventory.contents,
         answers=answers,

@@ -8,7 +8,7 @@ from ..model.assignment import Assignment
 from ..model.notebooks import filled_in
 from ..model.result import QuestionResult, Result
 from ..model.submission import Submission
-from .flags import note_on_grader_error
+from .flags import note_on_grader_error, notes_on_tampering
 from .unsolved import tests_without_solution
 
 REFERENCE = "reference"  # in the place of a student's id
@@ -49,13 +49,19 @@ class ReferenceFindings:
             yield f"The source holds no solution for these tests, so nothing shows that they can be passed: {tests}."
 
     def applied_to(self, result: Result) -> Result:
-        """A student's result, with no score for any question that the reference fails."""
-        questions, notes = [], list(result.notes)
+        """A student's result, with no score where the reference fails, and no suspicion that it raises too."""
+        suspected = {(one.notebook, one.id, one.suspicion) for one in self.result.questions}
+        earlier_suspicions = list(notes_on_tampering(result.questions))
+        notes = [note for note in result.notes if note not in earlier_suspicions]
+        questions = []
         for question in result.questions:
             if question.outcome != "grader_error" and (question.notebook, question.id) in self.failed:
                 question = _without_score(question)
                 notes.append(note_on_grader_error(question))
+            if (question.notebook, question.id, question.suspicion) in suspected:
+                question = replace(question, suspicion="")
             questions.append(question)
+        notes += notes_on_tampering(questions)
         retry = result.retry or (result.graded and bool(self.failed))
         return replace(result, questions=tuple(questions), notes=tuple(notes), retry=retry)
 

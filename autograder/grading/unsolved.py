@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 
 from ..model.assignment import Cell, Notebook
-from ..model.code import as_code, has_magic, names_bound_in, names_read_in, statements
+from ..model.code import as_code, has_magic, names_bound_in, names_read_in, statements, walk
 
+GAP = re.compile(r"raise NotImplementedError.*|(return|[\w, ]+=) \.\.\.")
 ASKS_FOR_CODE = re.compile(r"#.*(your (code|answer|solution)|todo|fill in|replace this)", re.IGNORECASE)
 
 
@@ -41,7 +42,20 @@ def _holds_no_solution(cell: Cell) -> bool:
     handed_out = {as_code(node) for node in _simple_statements(statements(cell.handout) or [])}
     added = [node for node in _simple_statements(solution) if as_code(node) not in handed_out]
     invites = bool(ASKS_FOR_CODE.search(cell.solution))
-    return all(_is_placeholder(node, invites) for node in added)
+    if any(_is_a_gap(node) for node in solution):
+        return True
+    work = [node for node in added if not isinstance(node, ast.Import | ast.ImportFrom)]
+    if added and not work:  # the question may be to import something
+        return invites
+    return all(_is_placeholder(node, invites) for node in work)
+
+
+def _is_a_gap(node: ast.stmt) -> bool:
+    """Whether a top-level statement, or the end of a function, is one that no finished answer has."""
+    if isinstance(node, ast.FunctionDef):
+        has_returned = any(isinstance(part, ast.Return) for part in walk(node.body[:-1]))
+        return _is_a_gap(node.body[-1]) and not has_returned
+    return bool(GAP.fullmatch(as_code(node)))
 
 
 def _simple_statements(nodes: list[ast.stmt]) -> list[ast.stmt]:
@@ -52,11 +66,11 @@ def _simple_statements(nodes: list[ast.stmt]) -> list[ast.stmt]:
 def _is_placeholder(node: ast.stmt, invites: bool) -> bool:
     """`invites` says that a comment asks for an answer, in which case `return 0` is a placeholder too."""
     match node:
-        case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()) | ast.Return(value=None):
+        case ast.Pass() | ast.Expr(value=ast.Constant()) | ast.Return(value=None):
             return True
         case ast.Raise():
             return "NotImplemented" in as_code(node)
         case ast.Return(value=ast.expr() as value) | ast.Assign(value=value):
-            is_empty = as_code(value) in ("None", "...", "NotImplemented")
-            return is_empty or (invites and as_code(value) in ("0", "0.0", "-1", "False", "''", "[]", "{}"))
+            is_empty = as_code(value) in ("None", "...", "NotImplemented", "''")
+            return is_empty or (invites and as_code(value) in ("0", "0.0", "-1", "False", "[]", "{}"))
     return False

@@ -1,13 +1,15 @@
 """What the grader makes of one submission. Every output is made from this, with the marks that people add."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..checks.findings import CheckResult, Mistake, Outcome
 from .assignment import Role
 from .submission import Contents
 
 SCORE_DECIMALS = 6
+# Why the points of an assert cell may not have been earned: a replaced function, or a value that equals everything.
+Suspicion = Literal["", "replaced", "agreeable"]
 PICTURES = ("image/png", "image/jpeg")  # the kinds that are kept of a cell's output
 
 
@@ -31,6 +33,7 @@ class QuestionResult:
     message: str
     mistake: Mistake | None = None
     checks: tuple[CheckResult, ...] = ()
+    suspicion: Suspicion = ""
 
 
 class Output(NamedTuple):

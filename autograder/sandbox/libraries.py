@@ -18,7 +18,7 @@ class Level(NamedTuple):
 LEVELS = [
     Level((), "import asyncio, csv, numpy.linalg, numpy.random, numpy.testing"),
     Level(
-        ("matplotlib", "pylab", "mpl_toolkits"),
+        ("matplotlib", "pylab", "mpl_toolkits", "networkx"),
         """
 %matplotlib inline
 import matplotlib.pyplot as plt

@@ -214,6 +214,12 @@ def test_a_figure_reaches_the_marker_in_any_format(tmp_path, form):
     assert [output.kind[:6] for output in shown.outputs] == ["image/"]
 
 
+def test_a_figure_is_kept_when_matplotlib_was_not_foreseen(tmp_path):
+    course = Homework(tmp_path, [cell("plot", "pass", points=1, solution=True, grade=True)])
+    (shown,) = course.result(course.solved(plot="__import__('pylab').plot([1, 2]);")).notebooks["hw"]
+    assert [output.kind for output in shown.outputs] == ["image/png"]
+
+
 def test_an_answer_whose_output_cannot_be_kept_is_flagged(tmp_path):
     course = Homework(tmp_path, [cell("plot", "pass", points=1, solution=True, grade=True)])
     assert course.result(course.solved(plot="from IPython.display import SVG\nSVG('<svg/>')")).needs_attention

@@ -13,6 +13,8 @@ STUBS = [
     "{name} = None",
     "### BEGIN SOLUTION\n{name} = ...\n### END SOLUTION",
     "{name} = 0  # TODO",
+    "import math\nrows = [1, 2]\n{name} = ...",
+    "rows = [1, 2]\ndef helper(x):\n    y = x + 1\n    raise NotImplementedError\n{name} = helper(rows[0])",
 ]
 # A model answer and a test that it fails. A student can pass the first two.
 BROKEN = [

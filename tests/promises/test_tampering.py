@@ -5,7 +5,7 @@ import random
 import pytest
 from homework import Homework, question
 from ordinary import cell
-from support import new_cell
+from support import grade, new_cell
 
 SETUP = """import math, unittest
 import numpy as np
@@ -107,3 +107,13 @@ def test_a_test_runners_verdict_counts_however_the_cell_ends(tmp_path, ending):
     test = f"import unittest\nclass T(unittest.TestCase):\n    def test(self): assert n == 7\n{ending}"
     course = Homework(tmp_path, question("q", "n = 7", test))
     assert [course.result(course.solved(q_answer=f"n = {n}")).score for n in (7, 8)] == [1, 0]
+
+
+def test_what_the_reference_does_too_raises_no_suspicion(tmp_path):
+    lenient = question("lenient", "pair = 1, 2", "from unittest.mock import ANY\nassert pair == (1, ANY)")
+    course = Homework(tmp_path, [*lenient, *question("strict", "n = 7", "assert n == 7")])
+    course.hand_in("honest", course.solved())
+    course.hand_in("cheat", course.solved(strict_answer="n = ANY"))
+    records = grade(tmp_path, "hw")
+    assert records["honest"]["notes"] == []
+    assert records["cheat"]["notes"] == ["These tests passed on a value that agrees with any comparison: strict."]

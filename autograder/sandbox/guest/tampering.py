@@ -8,7 +8,7 @@ import builtins
 import contextlib
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from types import FunctionType
@@ -17,7 +17,8 @@ from typing import Any
 from ...model.code import COMPARING
 
 SEEN = "__seen_by_test__"
-MOST_SUSPECTS, ITEMS_LOOKED_AT, DEPTH_LOOKED_AT = 100, 8, 3
+# For one cell. These keep the watch from slowing a test that loops.
+MOST_LOOKS, MOST_SUSPECTS, ITEMS_LOOKED_AT, DEPTH_LOOKED_AT = 10_000, 100, 8, 3
 COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__sub__", "__rsub__")
 # Where the functions live that comparing functions call in turn. A colon leads to a class.
 HOMES_OF_COMPARISONS = """
@@ -37,6 +38,7 @@ class TamperWatch(ast.NodeTransformer):
         self.namespace = namespace
         self.instructors_cells: set[str] = set()  # by the file name that IPython gives their code
         self._suspects: list[object] = []
+        self._looks = 0
         setattr(builtins, SEEN, self.see)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -56,20 +58,28 @@ class TamperWatch(ast.NodeTransformer):
         node.args = list(map(_seen, node.args))
         return node
 
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        """A decorator may compile its function, and would not know `see`."""
+        return node if node.decorator_list else self.generic_visit(node)
+
     def see(self, value: Any, depth: int = 0) -> Any:
         """Keep the value for `met_agreeable_value` if it, or something in it, compares in a way of its own."""
+        self._looks += 1
+        if self._looks > MOST_LOOKS:
+            return value
         kind: Any = type(value)
-        if kind in (list, tuple, set, dict):
+        if kind is list or kind is tuple or kind is dict:
             if depth < DEPTH_LOOKED_AT:
                 for item in islice(value.values() if kind is dict else value, ITEMS_LOOKED_AT):
                     self.see(item, depth + 1)
-        elif _may_lie(kind) and len(self._suspects) < MOST_SUSPECTS:
+        elif len(self._suspects) < MOST_SUSPECTS and (not isinstance(kind, Hashable) or _may_lie(kind)):
             self._suspects.append(value)
         return value
 
     def met_agreeable_value(self) -> bool:
         """Whether the test that has just run met one. They are tried only now, as that could disturb the test."""
         suspects, self._suspects = self._suspects, []
+        self._looks = 0
         return any(_agrees_with_anything(value) for value in suspects if not self._is_instructors(type(value)))
 
     def replaced(self, trusted_names: Iterable[str]) -> tuple[str, ...]:
