@@ -4,7 +4,7 @@ import contextlib
 import sys
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 from unittest import mock
 
 import msgspec
@@ -17,6 +17,7 @@ from ..model.limits import Limits
 
 CONFIG_FILE = "nbgrader_config.py"
 LOADERS = {CONFIG_FILE: PyFileConfigLoader, "nbgrader_config.json": JSONFileConfigLoader}
+TYPES_IN_WORDS = {str: "text in quotes", int: "a whole number", float: "a number", tuple: 'a list such as ["a", "b"]'}
 LARGEST_LIMIT = 1e9
 # With nbgrader's time-out raised, a whole notebook gets time for at least this many slow cells.
 SLOW_CELLS = 3
@@ -60,8 +61,14 @@ def read_section(config: Config, kind: type[Section]) -> Section:
                 msgspec.to_builtins(value, str_keys=True, enc_hook=str), types[name], strict=False
             )
         except msgspec.ValidationError as error:
-            raise LensesError(f"{setting} cannot be {value!r}. {error}.") from error
+            raise LensesError(f"{setting} must be {_in_words(types[name])}, not {value!r}.") from error
     return kind(**values)
+
+
+def _in_words(kind: Any) -> str:
+    if get_origin(kind) is dict:
+        return f"a dictionary that gives each name {_in_words(get_args(kind)[1])}"
+    return TYPES_IN_WORDS.get(get_origin(kind) or kind, "something else")
 
 
 def read_limits(config: Config) -> Limits:

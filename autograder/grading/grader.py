@@ -61,8 +61,11 @@ def _grade(runner: Runner, student: str, submission: Submission) -> Result:
     notes += [note for part in parts.values() for note in part.notes]
     questions = tuple(question for part in parts.values() for question in part.questions)
     notes += notes_on_tampering(questions)
-    written = [cell for part in parts.values() for cell in part.cells if cell.role == "written"]
-    if documents and any(map(is_blank, written)):
+    has_blank_answer = any(is_blank(cell) for part in parts.values() for cell in part.cells if cell.role == "written")
+    # Another notebook needs a look only if it could hold something that this one lacks.
+    incomplete = has_blank_answer or any(question.outcome != "passed" for question in questions)
+    notes += [Note(f"{text} It was not graded.", attention=incomplete) for text in inventory.foreign[:MOST_LISTED]]
+    if documents and has_blank_answer:
         names = ", ".join(list(documents)[:MOST_LISTED])
         notes.append(Note(f"Written answers that are blank may be in: {names}.", attention=True))
     answers: dict[str, str] = {}

@@ -96,6 +96,7 @@ COLAB |= {
     "metadata": {"kernelspec": {"name": "conda-env-x"}, "widgets": {"application/vnd.jupyter.widget-state+json": {}}},
 }
 GOOD = text(travel_notebook())
+STRAY = text({"cells": [new_cell("print(1)")]})
 
 CASES = {
     "clean": Case(travel_notebook()),
@@ -272,6 +273,10 @@ CASES = {
         },
         attention=True,
         note="Copy of travel.ipynb was graded",
+    ),
+    "stray-notebook": Case({"travel.ipynb": GOOD, "lab.ipynb": STRAY}, note="lab.ipynb is a notebook, but not"),
+    "stray-notebook-and-lost-points": Case(
+        {"travel.ipynb": text(travel_notebook(**WRONG)), "lab.ipynb": STRAY}, 5, True, "lab.ipynb"
     ),
     "experiment-is-newer": Case(
         {"travel.ipynb": GOOD, "travel-Copy1.ipynb": text(travel_notebook(**WRONG))},

@@ -33,14 +33,14 @@ class Inventory:
     unreadable: list[str] = field(default_factory=list)  # these may have been notebooks
     foreign: list[str] = field(default_factory=list)  # notebooks of something else
     others: list[str] = field(default_factory=list)
-    has_documents: bool = False  # a picture or a PDF, which may hold written answers
+    answers_elsewhere: bool = False  # all the questions are written ones, and a picture or a PDF may answer them
 
     @property
     def contents(self) -> Contents:
         found = [candidate for candidates in self.candidates.values() for candidate in candidates]
         if not found:
             return "foreign" if self.foreign and not self.unreadable else "unreadable"
-        return "work" if self.has_documents or not all(candidate.blank for candidate in found) else "blank"
+        return "work" if self.answers_elsewhere or not all(candidate.blank for candidate in found) else "blank"
 
     @property
     def why_nothing(self) -> str:
@@ -58,7 +58,7 @@ def take_inventory(assignment: Assignment, submission: Submission) -> Inventory:
     inventory = Inventory(unreadable=list(submission.refused))
     for path, data in submission.files.items():
         named_as_notebook = ".ipynb" in PurePosixPath(path).name.lower()
-        inventory.has_documents |= is_own_document(assignment, path, data)
+        inventory.answers_elsewhere |= not assignment.max_score and is_own_document(assignment, path, data)
         try:
             if not named_as_notebook and b'"cells"' not in data and not data.startswith(b"%PDF"):
                 raise UngradableError("is not a notebook")
@@ -71,7 +71,7 @@ def take_inventory(assignment: Assignment, submission: Submission) -> Inventory:
             notebook, evidence = max(fits, key=lambda fit: fit[1].strength)
             candidate = Candidate(path, cells, evidence, is_blank_handout(notebook, cells))
             inventory.candidates.setdefault(notebook.name, []).append(candidate)
-        else:
+        elif data not in assignment.files.values():
             inventory.foreign.append(f"{path} is a notebook, but not one of the assignment {assignment.name}.")
     return inventory
 
