@@ -5,7 +5,7 @@ import sqlalchemy as sql
 from ..course.database import database_file, holds_results, unusable
 from ..course.settings import Course
 from ..model.errors import LensesError
-from .tables import NBGRADER_TABLES, OUR_TABLES
+from .tables import NBGRADER_REVISION, NBGRADER_TABLES, OUR_TABLES, SCHEMA_VERSION
 
 BUSY_SECONDS = 60  # how long to wait while formgrader is writing
 
@@ -50,13 +50,10 @@ def _refuse_if_lost(course: Course) -> None:
 
 
 def _create_nbgrader_tables(db: sql.Connection) -> None:
-    """As nbgrader does, but in one transaction, and without needing the `alembic` command on the PATH."""
-    from alembic.migration import MigrationContext
-    from alembic.script import ScriptDirectory
-    from nbgrader.dbutil import ALEMBIC_DIR
-
+    """As nbgrader does, but in one transaction, and without running or importing alembic, which is slow."""
     NBGRADER_TABLES.create_all(db)
-    MigrationContext.configure(db).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    SCHEMA_VERSION.create(db)
+    db.execute(SCHEMA_VERSION.insert(), {"version_num": NBGRADER_REVISION})
 
 
 def _is_from_an_older_nbgrader(db: sql.Connection) -> bool:

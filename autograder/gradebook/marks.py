@@ -43,8 +43,8 @@ class MarkRows:
             sql.select(table)
             .join(SUBMITTED_NOTEBOOKS)
             .where(SUBMITTED_NOTEBOOKS.c.assignment_id == sql.bindparam("submission"))
-            .where(SUBMITTED_NOTEBOOKS.c.notebook_id.in_(self.ids.notebooks.values()))
-            .where(table.c.cell_id.in_(cell_ids.values()))
+            .where(SUBMITTED_NOTEBOOKS.c.notebook_id.in_(map(sql.literal, self.ids.notebooks.values())))
+            .where(table.c.cell_id.in_(map(sql.literal, cell_ids.values())))
         )
 
     def submission(self, db: sql.Connection, student: str) -> Any:

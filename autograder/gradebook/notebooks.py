@@ -29,14 +29,18 @@ class NotebookFiles:
 
     def __init__(self, course: Course, name: str) -> None:
         self.folder: Path = course.state / "notebooks" / name
+        self._last_kept: tuple[str, _Contents] | None = None  # with its digest; feedback asks for it straight away
 
     def keep(self, result: Result) -> str:
         """Store a result's notebooks, and return their digest."""
         pictures = {name: data for name, data in result.documents.items() if name.lower().endswith(PICTURE_SUFFIXES)}
+        contents = _Contents(result.notebooks, pictures)
         # msgspec's own JSON refuses the broken characters that a student's text or file names can hold.
-        content = json.dumps(msgspec.to_builtins(_Contents(result.notebooks, pictures))).encode()
+        content = json.dumps(msgspec.to_builtins(contents)).encode()
         write_atomically(self.folder / result.student, content, durable=False)
-        return digest_of(content)
+        digest = digest_of(content)
+        self._last_kept = digest, contents
+        return digest
 
     def holds(self, student: str, digest: str) -> bool:
         """Whether the student's file is the one with this digest."""
@@ -44,10 +48,12 @@ class NotebookFiles:
 
     def restore(self, result: Result, digest: str) -> Result:
         """The result with its notebooks and pictures, or as it is if they are lost."""
-        content = self._read(result.student, digest)
-        if content is None:
+        if self._last_kept and self._last_kept[0] == digest:
+            stored = self._last_kept[1]
+        elif content := self._read(result.student, digest):
+            stored = msgspec.convert(json.loads(content), _Contents)
+        else:
             return result
-        stored = msgspec.convert(json.loads(content), _Contents)
         return replace(result, notebooks=stored.notebooks, documents=stored.pictures)
 
     def _read(self, student: str, digest: str) -> bytes | None:

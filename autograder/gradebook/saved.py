@@ -5,7 +5,7 @@ nothing here. Any other change needs a new FORMAT, and a step in `decode` for wh
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -30,8 +30,7 @@ class SavedResult:
 
 def encode(saved: SavedResult) -> dict[str, Any]:
     """The values for a row of the results table."""
-    light = replace(saved, result=replace(saved.result, notebooks={}, documents={}))
-    fields = msgspec.to_builtins(light)
+    fields = msgspec.to_builtins(saved)
     return {
         "fingerprint": fields.pop("fingerprint"),
         "changed_since_marked": fields.pop("changed_since_marked"),

@@ -18,7 +18,7 @@ from ..model.grade import DueDates, Grade
 from ..model.result import Note, Result
 from .connection import connect
 from .marks import MarkRows, enrol
-from .saved import SavedResult, decode, encode, format_of
+from .saved import FORMAT, SavedResult, decode, encode, format_of
 from .sync import sync_assignment
 from .tables import ASSIGNMENTS, REMARKS, RESULTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS
 
@@ -49,26 +49,39 @@ class Gradebook:
         self.engine = engine
         self.assignment = assignment
         self._address = course.gradebook_address
+        self._last_used: SavedResult | None = None
         with engine.begin() as db:
             with self._naming_damage("a result"):
-                stored = db.scalars(sql.select(RESULTS.c.result).filter_by(assignment=assignment.name))
-                formats = set(map(format_of, stored))  # a later format stops us here, before any change
-            self.has_results = bool(formats)
+                rows = db.execute(RESULTS.select().filter_by(assignment=assignment.name))
+                # The format of each student's result. A later one than ours stops us here, before any change.
+                self._formats = {row.student: format_of(row.result) for row in rows}
             self._ids = sync_assignment(db, course, assignment)
             self._rows = MarkRows(assignment, self._ids)
             self._penalised = self._students_with_a_penalty(db)
 
+    @property
+    def has_results(self) -> bool:
+        """Whether anyone has been graded on this assignment."""
+        return bool(self._formats)
+
     def saved(self, student: str) -> SavedResult | None:
-        """A student's stored result, if there is one."""
-        with self.engine.begin() as db:
-            return self._saved(db, student)
+        """A student's stored result, if there is one.
+
+        The last is kept at hand, since several steps in a row ask for it, and under our lock nobody else writes it.
+        """
+        if _storable(student) not in self._formats:
+            return None
+        if self._last_used is None or self._last_used.result.student != student:
+            with self.engine.begin() as db, self._naming_damage(f"the result of {student}"):
+                self._last_used = decode(db.execute(FIND_RESULT, self._place(student)).mappings().one())
+        return self._last_used
 
     def save(self, saved: SavedResult, timestamp: datetime | None, name: str) -> None:
         """Store a result. What could not be graded gets no rows in nbgrader's tables, where it would read as 0."""
-        result = saved.result
+        result = replace(saved.result, notebooks={}, documents={})
+        earlier = self.saved(result.student) or saved
+        unconfirmed = set(earlier.changed_since_marked)
         with self.engine.begin() as db:
-            earlier = self._saved(db, result.student) or saved
-            unconfirmed = set(earlier.changed_since_marked)
             if result.graded:
                 enrol(db, result.student, name)
                 unconfirmed = self._rows.write(db, result, timestamp, _edited(earlier.result, result), unconfirmed)
@@ -79,7 +92,8 @@ class Gradebook:
             place = self._place(result.student)
             db.execute(DELETE_RESULT, place)
             db.execute(RESULTS.insert(), place | encode(saved))
-        self.has_results = True
+        self._formats[place["student"]] = FORMAT
+        self._last_used = saved
 
     def grade(self, saved: SavedResult) -> Grade | None:
         """A result with its marks and comments. None if rows are missing, which grading again will add."""
@@ -136,11 +150,6 @@ class Gradebook:
             rows = db.execute(extensions.filter_by(assignment_id=self._ids.assignment))
             extra_time = {student: extension for student, extension in rows if extension}
         return DueDates(due and due.replace(tzinfo=UTC), extra_time)
-
-    def _saved(self, db: sql.Connection, student: str) -> SavedResult | None:
-        with self._naming_damage(f"the result of {student}"):
-            row = db.execute(FIND_RESULT, self._place(student)).mappings().first()
-            return decode(row) if row else None
 
     def _place(self, student: str) -> dict[str, str]:
         return {"assignment": self.assignment.name, "student": _storable(student)}

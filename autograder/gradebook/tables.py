@@ -11,6 +11,9 @@ from nbgrader import api
 from ..course.database import RESULTS_TABLE
 
 NBGRADER_TABLES: sql.MetaData = api.Base.metadata
+# `nbgrader db upgrade` reads from this table which revision of its tables a gradebook has. A test keeps it the latest.
+SCHEMA_VERSION = sql.Table("alembic_version", sql.MetaData(), sql.Column("version_num", sql.String(32), nullable=False))
+NBGRADER_REVISION = "e43177bfe90b"
 
 # What is asked.
 COURSES = NBGRADER_TABLES.tables["course"]

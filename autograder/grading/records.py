@@ -60,7 +60,6 @@ class Records:
         self.keep_remarks("Deadlines", self.late_policy.faults())
         self.tally = Tally()
         self._notebooks = NotebookFiles(course, self.name)
-        self._last_used: SavedResult | None = None
         if course.report(self.name).exists() and not gradebook.has_results:
             say(
                 f"{self.name} has been graded before, but the gradebook holds no result of it, and so no marks. "
@@ -87,7 +86,7 @@ class Records:
 
     def settled(self, ticket: Ticket) -> Grade | None:
         """The student's grade, if nothing has changed since it was saved, and nothing that was saved is lost."""
-        saved = self._saved(ticket.student)
+        saved = self.gradebook.saved(ticket.student)
         if saved is None or saved.fingerprint != ticket.fingerprint:
             return None
         if saved.notebooks:
@@ -102,14 +101,13 @@ class Records:
         The gradebook is written last, so a run that is killed before then does this student again.
         """
         student = ticket.student
-        earlier = self._saved(student)
+        earlier = self.gradebook.saved(student)
         if earlier and _must_stand(earlier.result, result) and (submission := self.gradebook.submission(student)):
             saved, timestamp = self._with_earlier_result(earlier, ticket, result), submission.timestamp
         else:
             saved, timestamp = self._with_new_result(ticket, result)
         origin = self.origins.get(student)
         self.gradebook.save(saved, timestamp, (origin.name or student) if origin else "")
-        self._last_used = None
         if earlier and earlier.result.score != saved.result.score:
             self.tally.changes.append(ScoreChange(student, earlier.result.score, saved.result.score))
         grade = self.grade(student)
@@ -149,7 +147,7 @@ class Records:
 
     def grade(self, student: str) -> Grade | None:
         """The stored result, with the marks, the notes and the deadlines as they are now."""
-        saved = self._saved(student)
+        saved = self.gradebook.saved(student)
         grade = self.gradebook.grade(saved) if saved else None
         if saved is None or grade is None:
             return None
@@ -164,7 +162,7 @@ class Records:
 
     def publish(self, grade: Grade) -> Grade:
         """Bring the student's feedback up to date, and count the grade for the class report."""
-        saved = self._saved(grade.result.student)
+        saved = self.gradebook.saved(grade.result.student)
         assert saved
         page = FeedbackPage(self.course, self.setup.assignment, grade, saved.fingerprint + saved.notebooks)
         if not page.is_current():
@@ -186,12 +184,6 @@ class Records:
     def _count(self, grade: Grade) -> None:
         self.gradebook.keep_penalty(grade)
         self.tally.add(grade)
-
-    def _saved(self, student: str) -> SavedResult | None:
-        """A student's stored result. The steps for one student follow each other, so the last is kept at hand."""
-        if self._last_used is None or self._last_used.result.student != student:
-            self._last_used = self.gradebook.saved(student)
-        return self._last_used
 
 
 def _must_stand(earlier: Result, new: Result) -> bool:

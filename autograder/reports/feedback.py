@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -16,7 +17,7 @@ from ..model.result import Result, ShownCell
 from .autograded import RECEIPTS
 from .highlighting import highlighted
 from .markup import PageMarkup
-from .pages import render_page
+from .pages import TEMPLATES, render_page
 
 # Raise this when the page's wording or look changes. Pages that are already written are then written again.
 PAGE_VERSION = 2
@@ -68,6 +69,7 @@ class FeedbackPage:
             marks={(mark.notebook, mark.id): mark for mark in self.grade.marks},
             comments={key: markup.comment(text) for key, text in self.grade.comments.items()},
             book=self.book,
+            show_mark=_show_mark,
             text_cell=text_cell,
             highlighted=highlighted,
         )
@@ -80,6 +82,12 @@ class FeedbackPage:
             receipt = submitted / name
             if receipt.is_file() and not receipt.is_symlink():
                 write_atomically(self.path.with_name(name), receipt.read_bytes(), durable=False)
+
+
+@lru_cache(maxsize=256)  # most marks are shared by much of the class
+def _show_mark(macro: str, *values: object) -> Markup:
+    """What one of the macros in marks.html makes of these values."""
+    return Markup(getattr(TEMPLATES.get_template("marks.html").module, macro)(*values))
 
 
 def _without_private_paths(note: str) -> str:

@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from alembic.script import ScriptDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from readers import csv_rows, feedback_text, formgraders_gradebook
 from support import grade, hand_in, lenses, make_course, run, travel_notebook
 
@@ -138,6 +140,7 @@ def test_a_deleted_gradebook_is_made_anew_with_a_word(old):
     (old / "gradebook.db").unlink()
     assert "gradebook.db was lost" in lenses(old, "grade", "travel").stderr
     assert "gradebook.db" not in lenses(old, "grade", "travel").stderr
+    assert execute(old, "SELECT * FROM alembic_version") == [(ScriptDirectory(ALEMBIC_DIR).get_current_head(),)]
 
 
 def test_a_gradebook_from_an_older_nbgrader_names_the_command_that_mends_it(old):
