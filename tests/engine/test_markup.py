@@ -104,8 +104,9 @@ def test_text_past_the_allowance_is_shown_as_it_was_typed():
         "[a]: http://" + "x" * 9000 + "\n\n" + "[a] " * 2500,
         r"$\def\a{\a\a}\a$",
         r"$\newcommand{\a}{\a\a}\a$",
+        "$" + r"\sideset{_a}{^b}{" * 12 + "x" + "}" * 12 + "$",
     ],
-    ids=["table", "link", "def", "newcommand"],
+    ids=["table", "link", "def", "newcommand", "sideset"],
 )
 def test_a_short_text_cannot_make_a_huge_page(text):
     assert len(rendered(text)) < 2 * len(text) + 100
@@ -134,10 +135,10 @@ def calls_to_render(text):
 
 def test_no_text_costs_more_than_a_bounded_amount_of_work():
     rng = random.Random(0)
-    for _ in range(12):
-        piece = "".join(rng.choices(AWKWARD, k=rng.randint(1, 3)))
+    mixtures = ["".join(rng.choices(AWKWARD, k=rng.randint(1, 3))) for _ in range(10)]
+    for piece in ["$$a\n\n", "$$a\n- ", *mixtures]:
         assert calls_to_render(piece * MOST_FOR_A_TEXT * 2) < 1000, piece
-        short, long = (calls_to_render(piece * (size // len(piece))) for size in (500, 2000))
+        short, long = (calls_to_render(piece * (size // len(piece))) for size in (300, 1200))
         assert long < 8 * short, piece  # quadratic work would be 16 times as much
 
 
