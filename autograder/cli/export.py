@@ -26,8 +26,10 @@ def run_export(
         # The sheet's times are stored first, so that the grades and their feedback are made with them.
         changed_times = remember_times(course, name, sheet) if sheet else []
         records = Records(course, setup, gradebook)
-        grades = _current_grades(records)
-        records.write_report()
+        try:
+            grades = _current_grades(records)
+        finally:
+            records.write_report()
         page_of = partial(feedback_path, course, setup.assignment)
         options = ExportOptions(sheet, column, out, allow_unmarked)
         return export(course, name, grades, records.late_policy, page_of, options) + changed_times

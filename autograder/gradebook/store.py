@@ -90,10 +90,11 @@ class Gradebook:
                 result = replace(result, answers=earlier.result.answers, work=earlier.result.work)
             saved = replace(saved, result=result, changed_since_marked=tuple(sorted(unconfirmed)))
             place = self._place(result.student)
+            row = place | encode(saved)
             db.execute(DELETE_RESULT, place)
-            db.execute(RESULTS.insert(), place | encode(saved))
+            db.execute(RESULTS.insert(), row)
         self._formats[place["student"]] = FORMAT
-        self._last_used = saved
+        self._last_used = decode(row)  # exactly as a later run will read it, down to 1.0 in place of 1
 
     def grade(self, saved: SavedResult) -> Grade | None:
         """A result with its marks and comments. None if rows are missing, which grading again will add."""

@@ -11,6 +11,7 @@ from functools import cache
 from ..model.errors import LensesError
 from ..model.result import Result
 from ..model.submission import Submission
+from ..reports.terminal import say
 from ..sandbox.host.nursery import Nursery, start_nursery
 from ..sandbox.host.template import Templates
 from .grader import Grader, ungraded
@@ -48,7 +49,7 @@ def grade_submission(setup: Setup, student: str, submission: Submission) -> Resu
         except LensesError:
             raise
         except Exception as error:  # one submission must not end the batch, even through a fault of ours
-            traceback.print_exc()
+            say(traceback.format_exc(), stderr=True)
             _graders.clear()
             templates().close()
             templates.cache_clear()

@@ -11,6 +11,7 @@ from nbgrader.plugins import CsvExportPlugin
 from ..course.settings import Course
 from ..course.writing import write_atomically
 from ..gradebook.tables import RESULTS
+from ..lms.exporting.plain_csv import never_a_formula
 from ..model.errors import LensesError
 from ..model.grade import Grade
 from ..reports.terminal import printable
@@ -52,9 +53,11 @@ class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
                 if grade := grades[name].get(student):
                     row |= _our_scores(grade)
                     self._warn_of_flags(name, grade)
-                elif student in submissions and not (name in ours and student in handed_in):
+                elif name in ours and student in handed_in:
+                    self.log.warning("%s", printable(f"{student} has no score yet. Run `lenses grade {name}`."))
+                elif student in submissions:  # graded by stock nbgrader
                     row |= _nbgraders_scores(submissions[student])
-                elif student not in handed_in:
+                elif student not in handed_in:  # nbgrader's 0 for missing work
                     row |= _scores(raw=0.0, penalty=0.0, final=0.0)
                 rows.append(row)
         return rows
@@ -106,5 +109,6 @@ def _as_csv(rows: list[Row]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(rows)
+    for row in rows:
+        writer.writerow({column: never_a_formula(value) for column, value in row.items()})
     return text.getvalue().encode(errors="replace")

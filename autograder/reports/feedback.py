@@ -13,7 +13,7 @@ from ..course.writing import write_atomically
 from ..model.assignment import Assignment
 from ..model.digests import digest_of
 from ..model.grade import Grade
-from ..model.result import Result, ShownCell
+from ..model.result import PICTURES, Result, ShownCell
 from .autograded import RECEIPTS
 from .highlighting import highlighted
 from .markup import PageMarkup
@@ -69,6 +69,7 @@ class FeedbackPage:
             marks={(mark.notebook, mark.id): mark for mark in self.grade.marks},
             comments={key: markup.comment(text) for key, text in self.grade.comments.items()},
             book=self.book,
+            picture_kinds=PICTURES,
             show_mark=_show_mark,
             text_cell=text_cell,
             highlighted=highlighted,

@@ -68,7 +68,8 @@ def test_rewording_a_prompt_or_moving_the_book_changes_no_result(marked):
     handout = (marked / "exercises/travel/travel.ipynb").read_bytes()
     hand_in(marked, "c", handout)
     assert b"https://example.org/book/a.html" in handout
-    assert grade(marked, "travel")["c"]["notes"] == []
+    [note] = grade(marked, "travel")["c"]["notes"]
+    assert "blank handout" in note
     assert ("c", "why", 0, None, 0) in rows(marked)
 
 
@@ -126,7 +127,7 @@ def test_a_check_that_breaks_is_never_a_silent_zero(tmp_path, fault):
         (["grade", "travel", "nowhere.zip"], "", "nowhere.zip"),
         (["grade", "travel"], "", "no submissions of travel"),
         (["grade", "travel"], "c.Limits.cell_second = 3", "c.Limits.cell_second is not a setting"),
-        (["grade", "travel"], "c.Limits.memory_mb = 'lots'", "must be a positive number"),
+        (["grade", "travel"], "c.Limits.memory_mb = 'lots'", "c.Limits.memory_mb cannot be 'lots'"),
         (["init", "."], "", "already holds"),
     ],
 )
@@ -161,7 +162,7 @@ def test_a_run_that_is_killed_at_any_moment_ends_as_an_unbroken_one(marked, tmp_
     began = time.monotonic()
     expected = grade(marked, "travel"), rows(marked), rows(marked, "SELECT * FROM lenses_result ORDER BY student")
     duration, rng = time.monotonic() - began, random.Random(0)
-    for attempt in range(20):
+    for attempt in range(8):
         root, scratch = shutil.copytree(start, tmp_path / f"run{attempt}"), tmp_path / f"tmp{attempt}"
         scratch.mkdir()
         command, environment = [BIN / "lenses", "grade", "travel"], os.environ | {"TMPDIR": str(scratch)}

@@ -202,6 +202,7 @@ def test_no_students_folder_or_timestamp_stops_the_batch(tmp_path):
     for _ in range(2):
         assert [record["score"] for record in grade(root, "travel").values()] == [None, 6, 6, None, 6]
     assert "3 of 5 submissions graded" in lenses(root, "grade", "travel").stdout
+    lenses(root, "export", "travel", "--allow-unmarked")
 
 
 def test_what_is_for_the_marker_reaches_only_formgraders_notebook(graded):

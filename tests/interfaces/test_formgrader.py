@@ -70,6 +70,11 @@ def test_a_mark_survives_a_regrade_and_markup_stays_text(tmp_path, page, jupyter
     assert "why" in run(root, "lenses", "export", "travel", ok=False).stderr
 
     address = jupyter(root)
+    page.goto(f"{address}/formgrader/manage_submissions/travel")
+    row = page.locator("tr", has_text=student)
+    expect(row.locator(".student-name")).to_contain_text("Student", timeout=60_000)
+    row.locator(".autograde a").click()
+    assert_only_text(page, "Successfully autograded")
     for listing in ("manage_students", "manage_submissions/travel", "gradebook/travel/travel"):
         page.goto(f"{address}/formgrader/{listing}")
         assert_only_text(page, student)

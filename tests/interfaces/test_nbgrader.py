@@ -149,7 +149,7 @@ def test_stock_feedback_and_export_take_off_the_late_penalty(tmp_path):
         config.write("c.Deadlines.due = {'travel': '2027-01-15'}")
     assert press(root, "generate_feedback")["success"]
     assert "Score: 5.5 / 8.0" in feedback_text(root, "last, first")
-    assert exported(root) == {"last, first": "5.5", "=1+1": "6.0"}
+    assert exported(root) == {"last, first": "5.5", "'=1+1": "6.0"}
 
 
 @pytest.mark.slow

@@ -22,7 +22,8 @@ def plain_csv(students: list[tuple[Grade, Origin]]) -> bytes:
         rows.append([*_summary(grade, origin).values(), *map(points.get, questions)])
     buffer = io.StringIO()
     csv.writer(buffer).writerows(map(_cell, row) for row in rows)
-    return buffer.getvalue().encode("utf-8-sig")  # without the byte order mark, Excel garbles accented names
+    # Without the byte order mark, Excel garbles accented names.
+    return buffer.getvalue().encode("utf-8-sig", errors="backslashreplace")
 
 
 def why_no_score(grade: Grade) -> str:
@@ -54,9 +55,14 @@ def _summary(grade: Grade, origin: Origin) -> dict[str, object]:
     }
 
 
-def _cell(value: object) -> object:
+def never_a_formula(value: object) -> object:
+    """The value, with an apostrophe before text that a spreadsheet would otherwise run."""
     if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
-        return f"'{value}"  # or a spreadsheet would run it as a formula
+        return f"'{value}"
+    return value
+
+
+def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{round(value, SCORE_DECIMALS):.10g}"
-    return value
+    return never_a_formula(value)
