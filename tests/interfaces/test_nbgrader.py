@@ -9,6 +9,7 @@ import re
 import nbformat
 import pytest
 from nbgrader.apps import NbGraderAPI
+from ordinary import make_ordinary_course, ordinary_notebook
 from readers import csv_rows, feedback_text, report_rows
 from support import RIGHT, grade, hand_in, lenses, make_course, mark, run, travel_notebook
 
@@ -43,12 +44,12 @@ def exported(root):
     return {student: row["score"] for student, row in csv_rows(root / "grades.csv", "student_id").items()}
 
 
-def press(root, button, *student):
+def press(root, button, *student, name="travel"):
     """Make the call that a button or a page of formgrader makes."""
     config = Course.open(root).config
     config.Exchange.root = str(root / "exchange")
     with contextlib.chdir(root):
-        return getattr(NbGraderAPI(config=config), button)("travel", *student)
+        return getattr(NbGraderAPI(config=config), button)(name, *student)
 
 
 def make_class(root):
@@ -150,6 +151,21 @@ def test_stock_feedback_and_export_take_off_the_late_penalty(tmp_path):
     assert press(root, "generate_feedback")["success"]
     assert "Score: 5.5 / 8.0" in feedback_text(root, "last, first")
     assert exported(root) == {"last, first": "5.5", "'=1+1": "6.0"}
+
+
+def test_stock_feedback_on_assert_cells_leaves_out_hidden_tests_and_the_mark_scheme(tmp_path):
+    root, private = make_ordinary_course(tmp_path), ["-4321", "One point per comment"]
+    settings = "from autograder.hooks import connect_nbgrader\nconnect_nbgrader(get_config())"
+    (root / "nbgrader_config.py").write_text(settings)
+    work = ordinary_notebook(double_answer="def double(x):\n    return 4")
+    hand_in(root, "a", work, "basics.ipynb", "basics")
+    assert press(root, "autograde", "a", name="basics")["success"]
+    assert all(text in (root / "autograded/a/basics/basics.ipynb").read_text() for text in private)
+    ours = feedback_text(root, "a", "basics")
+    assert press(root, "generate_feedback", name="basics")["success"]
+    stock = feedback_text(root, "a", "basics")
+    assert "4 of 9 points" in ours and "Score: 4.0 / 9.0" in stock
+    assert not any(text in ours + stock for text in private)
 
 
 @pytest.mark.slow
