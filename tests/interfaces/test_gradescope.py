@@ -23,6 +23,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("gradescope")]
 AS_ROOT = os.geteuid() == 0
 # Root's notebooks run as other users, who may not be able to read the Python that runs these tests.
 PATH = os.pathsep.join([os.defpath, f"{sys.base_prefix}/bin"] if AS_ROOT else [str(BIN), os.defpath])
+# It gives the right answer only if it is refused every file.
 SPY = """
 import os
 def to_miles(distances):
@@ -33,7 +34,7 @@ def to_miles(distances):
             got.append(path)
         except PermissionError:
             pass
-    raise ValueError(f"opened {{got}}")
+    return None if got else distances / 1.609344
 """
 WITH_LIBRARIES = """
 import pandas as pd, scipy.stats, statsmodels.api as sm
@@ -68,6 +69,7 @@ def course(tmp_path_factory, home):
     with zipfile.ZipFile(root / "reports" / "travel-gradescope.zip") as bundle:
         assert bundle.getinfo("run_autograder").external_attr >> 16 & 0o111 == 0o111
         bundle.extractall(home / "source")
+    (home / "results").mkdir()
     shutil.copy(home / "source" / "run_autograder", home)
     (home / "run_autograder").chmod(0o755)
     run("/", "bash", home / "source" / "setup.sh", env={"PATH": PATH, "UV_PYTHON_DOWNLOADS": "never"})
@@ -117,7 +119,7 @@ def assert_not_graded(results, cause):
     ("student", "score", "said"),
     [
         ("mistaken", 2.5, "plain mean of the speeds"),
-        ("spy", 5, "opened []"),
+        ("spy", 6, "passed"),
         ("greedy", 5, "emory"),
         ("libraries", 6, "passed"),
     ],

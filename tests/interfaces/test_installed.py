@@ -10,6 +10,7 @@ from support import EXAMPLE, REPO, hand_in, run, travel_notebook
 
 pytestmark = pytest.mark.slow
 
+# It gives the right answer only if it is refused every file.
 SPY = """
 def to_miles(distances):
     read = []
@@ -18,7 +19,7 @@ def to_miles(distances):
             read.append(open(path).name)
         except PermissionError:
             pass
-    raise ValueError(f"read {{read}}")
+    return None if read else distances / 1.609344
 """
 
 
@@ -65,7 +66,7 @@ def test_init_then_grade(checkout, tmp_path, route):
     secrets += [course / ".lenses/seed", course / "gradebook.db"]
     hand_in(course, "spy", travel_notebook(to_miles_answer=SPY.format(paths=list(map(str, secrets)))))
     record = json.loads(run(course, "lenses", "grade", "travel", "--json", env=own).stdout)
-    assert record["score"] == 5 and "read []" in record["questions"][-1]["message"]
+    assert record["score"] == 6
     assert all(path.is_file() for path in secrets)
     assert (course / "exercises/price/selfcheck/recorded.json").is_file()
     assert not list(libraries.rglob("*.ipynb"))
