@@ -47,7 +47,8 @@ def fill(page, selector, text, kind):
 
 
 def test_a_mark_survives_a_regrade_and_markup_stays_text(tmp_path, page, jupyter):
-    root, name = make_course(tmp_path / "course"), f"Student {TAG}"
+    root = make_course(tmp_path / "course", f"c.Exchange.root = '{tmp_path / 'exchange'}'")
+    name = f"Student {TAG}"
     notebook = travel_notebook(
         why=MARKDOWN,
         travel_time_answer=f"def travel_time(d, s):\n    raise ValueError('called {TAG}')",
@@ -77,7 +78,7 @@ def test_a_mark_survives_a_regrade_and_markup_stays_text(tmp_path, page, jupyter
     assert_only_text(page, "Successfully autograded")
     for listing in ("manage_students", "manage_submissions/travel", "gradebook/travel/travel"):
         page.goto(f"{address}/formgrader/{listing}")
-        assert_only_text(page, student)
+        assert_only_text(page, ", Student")  # the name from the download, as "last, first"
     page.goto(address + page.locator("a[href*='/submissions/']").first.get_attribute("href"))
     assert_only_text(page, "2 points for weighting by time", "Slower for longer", f"printed {TAG}", f"raised {TAG}")
     page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
