@@ -41,6 +41,8 @@ def attempt(runner: Runner, notebook: Notebook, candidate: Candidate, files: Fil
     if rebuilder.reordered:
         notes.append(Note("The cells were not in the handout's order.", attention=bool(_lost(questions))))
     if lost := _lost(questions):
+        if not candidate.evidence.has_the_questions:
+            notes.append(Note(f"The questions in {candidate.path} differ from the handout's.", attention=True))
         notes += flags.notes_on_older_handout(list(outdated_stubs(rebuilder)), notebook.cells, lost)
     return Attempt(candidate, run, questions, [*notes, *flags.notes_on(run, questions)])
 

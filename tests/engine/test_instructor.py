@@ -127,7 +127,7 @@ def test_a_check_that_breaks_is_never_a_silent_zero(tmp_path, fault):
         (["grade", "travel", "nowhere.zip"], "", "nowhere.zip"),
         (["grade", "travel"], "", "no submissions of travel"),
         (["grade", "travel"], "c.Limits.cell_second = 3", "c.Limits.cell_second is not a setting"),
-        (["grade", "travel"], "c.Limits.memory_mb = 'lots'", "c.Limits.memory_mb must be a number"),
+        (["grade", "travel"], "c.Limits.memory_mb = 'lots'", "must be a number, not 'lots'"),
         (["init", "."], "", "already holds"),
     ],
 )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from homework import Homework, question
-from support import lenses
+from support import lenses, new_cell
 
 STUB = "def ratio({}):\n    ### BEGIN SOLUTION\n    return top / bottom\n    ### END SOLUTION"
 
@@ -35,3 +35,14 @@ def test_the_right_name_and_ids_are_enough_when_the_tests_were_rewritten(tmp_pat
     old = Homework(tmp_path / "old", question("q", "amps = 0.3", "assert amps == 0.3\nassert type(amps) is float"))
     new = Homework(tmp_path / "new", question("q", "amps = 0.3", "import math\nassert math.isclose(amps, 0.3)"))
     assert new.result(old.solved()).score == 1
+
+
+def test_another_assignment_with_the_same_name_ids_and_header_is_foreign(tmp_path):
+    header = [
+        new_cell(f"House rule number {number} applies.", "markdown") | {"id": f"h{number}"} for number in range(4)
+    ]
+    ours = Homework(tmp_path / "ours", header + question("q", "amps = 0.3", "assert amps == 0.3"))
+    other = Homework(tmp_path / "other", header + question("q", "volts = 12", "assert volts == 12"))
+    assert ours.result(other.solved()).contents == "foreign"
+    renamed = ours.result(other.solved(q_answer="amps = 12"))
+    assert (renamed.score, renamed.needs_attention) == (0, True)

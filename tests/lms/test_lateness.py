@@ -72,9 +72,9 @@ def test_an_extension_that_matches_nobody_is_reported(configure):
         ({"timezone": "Berlin"}, "Europe/London"),
         ({"due": {"price": "01/02/2027"}}, "01/02/2027"),
         ({"due": {"prise": "2027-01-15"}}, "'prise', which is not an assignment"),
-        ({"due": "2027-01-15"}, "c.Deadlines.due cannot be"),
-        ({"extensions": {"a": "2027-01-15"}}, "c.Deadlines.extensions cannot be"),
-        ({"percent_per_day": "10%"}, "percent_per_day cannot be '10%'"),
+        ({"due": "2027-01-15"}, "c.Deadlines.due must be a dictionary"),
+        ({"extensions": {"a": "2027-01-15"}}, "c.Deadlines.extensions must be a dictionary"),
+        ({"percent_per_day": "10%"}, "percent_per_day must be a number, not '10%'"),
         ({"percent_per_day": 110}, "from 0 to 100"),
     ],
 )

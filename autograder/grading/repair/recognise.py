@@ -28,19 +28,23 @@ class Evidence:
     functions: float  # of the functions that the stubs define
     ids: float  # of the questions' grade_ids
     named: bool  # its file name holds the notebook's name
-    from_scratch: bool  # it has no nbgrader cells, and defines something that the questions ask for
+    from_scratch: bool  # it has no nbgrader cells
+    on_topic: bool  # it defines something that the questions ask for, or they ask for no name
 
     @property
     def convinces(self) -> bool:
         """Content is enough alone. A name or ids need support, as any assignment may have a "q1"."""
-        content = max(self.questions, self.functions)
-        if content >= A_GOOD_PART or self.text >= NEARLY_ALL:
+        if self.has_the_questions or self.text >= NEARLY_ALL:
             return True
+        content = max(self.questions, self.functions)
         same_ids = self.ids >= HALF
-        some_content = content >= A_TRACE or self.text > HALF
-        if self.named:
-            return same_ids or self.from_scratch or content >= 2 * A_TRACE
-        return same_ids and some_content
+        if self.named and self.on_topic and (same_ids or self.from_scratch):
+            return True
+        return (same_ids and content >= A_TRACE) or (self.named and content >= 2 * A_TRACE)
+
+    @property
+    def has_the_questions(self) -> bool:
+        return max(self.questions, self.functions) >= A_GOOD_PART
 
     @property
     def strength(self) -> float:
@@ -68,7 +72,8 @@ def weigh(notebook: Notebook, path: str, cells: list[HandedCell]) -> Evidence:
         functions=functions,
         ids=_share({cell.id for cell in asking}, ids),
         named=bool(re.search(rf"{re.escape(notebook.name)}(?![a-z0-9])", PurePosixPath(path).name, re.IGNORECASE)),
-        from_scratch=not ids and (functions > 0 or _sets_a_tested_variable(notebook, cells)),
+        from_scratch=not ids,
+        on_topic=functions > 0 or _sets_a_tested_variable(notebook, cells),
     )
 
 
@@ -85,6 +90,8 @@ def is_blank_handout(notebook: Notebook, cells: list[HandedCell]) -> bool:
 def _sets_a_tested_variable(notebook: Notebook, cells: list[HandedCell]) -> bool:
     tested = {name for cell in notebook.with_role("asserts") for name in names_read_in(cell.text)}
     asked = tested & {name for cell in notebook.with_role("answer") for name in names_bound_in(cell.solution)}
+    if not asked:  # then only ids can tell
+        return any(cell.id for cell in cells)
     return any(asked & names_bound_in(cell.text) for cell in cells if cell.kind == "code")
 
 
