@@ -9,8 +9,11 @@ from .runner import Run
 
 MOST_LISTED = 5
 IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
-# What a notebook meets when it asks for something that works in Jupyter and that the sandbox refuses.
-REFUSALS = ("PermissionError", "URLError", "gaierror", "ConnectionError", "ConnectError", "MemoryError", OVER_LIMIT)
+# What a notebook meets when it asks for something that the student had and that the sandbox lacks or refuses.
+REFUSALS = (
+    *("PermissionError", "FileNotFoundError", "MemoryError", OVER_LIMIT),
+    *("URLError", "gaierror", "ConnectionError", "ConnectError"),
+)
 SUSPICIONS = {
     "replaced": "These tests passed with one of the functions that they use replaced",
     "agreeable": "These tests passed on a value that agrees with any comparison",
@@ -81,7 +84,7 @@ def _missing_functions(run: Run, lost: list[QuestionResult]) -> Iterator[Note]:
 
 def _refusals(run: Run, lost: list[QuestionResult]) -> Iterator[Note]:
     if lost and (cause := _first_cause(run, lost, REFUSALS)):
-        yield Note(f"Something that grading does not allow may have cost points. {cause}", attention=True)
+        yield Note(f"Something that grading lacks or does not allow may have cost points. {cause}", attention=True)
 
 
 def _first_cause(run: Run, lost: list[QuestionResult], kinds: tuple[str, ...]) -> str:

@@ -96,7 +96,7 @@ def _grade_notebook(
     best: Attempt | None = None
     for candidate in contenders(notebook, candidates):
         files = Files(
-            _files_beside(candidate.path, submission.files),
+            _files_for(notebook, candidate, submission),
             inheritance.graded,
             inheritance.graded != inheritance.public,
         )
@@ -109,7 +109,7 @@ def _grade_notebook(
         notes = [replace(note, text=f"{notebook.name}.ipynb: {note.text}") for note in notes]
     return _Part(
         cells=[item.cell for item in best.run.cells],
-        shown=_shown_cells(runner, best, submission, inheritance),
+        shown=_shown_cells(runner, best, _files_for(notebook, best.candidate, submission), inheritance),
         questions=best.questions,
         notes=notes_on_choice(notebook, best.candidate, candidates) + notes,
         chosen=best.candidate,
@@ -118,11 +118,11 @@ def _grade_notebook(
 
 
 def _shown_cells(
-    runner: Runner, best: Attempt, submission: Submission, inheritance: _Inheritance
+    runner: Runner, best: Attempt, handed_in: dict[str, bytes], inheritance: _Inheritance
 ) -> tuple[ShownCell, ...]:
     """Also brings `inheritance` up to date."""
     disclosure = best.run.disclosure
-    files = Files(_files_beside(best.candidate.path, submission.files), dict(inheritance.public))
+    files = Files(handed_in, dict(inheritance.public))
 
     def rerun(cells: Sequence[Cell]) -> list[RanCell]:
         with runner.session(cells, files) as session:
@@ -134,6 +134,12 @@ def _shown_cells(
     if not disclosure.through_files:
         inheritance.public |= best.run.written
     return disclosure.shown_cells(rerun)
+
+
+def _files_for(notebook: Notebook, candidate: Candidate, submission: Submission) -> dict[str, bytes]:
+    """A test may read the notebook's own file, so that is there under its proper name too."""
+    proper = {f"{notebook.name}.ipynb": submission.files[candidate.path]}
+    return _files_beside(candidate.path, submission.files) | proper
 
 
 def _files_beside(notebook: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -1,5 +1,6 @@
 """One run of one notebook: its cells in a new sandbox, then its tests and checks."""
 
+import json
 import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 from ..checks.calls import Error
 from ..checks.suite import BrokenChecksError, Suite
 from ..model.assignment import Cell, Notebook
+from ..model.notebooks import filled_in
 from ..model.result import QuestionResult
 from ..sandbox.host.session import Session
 from ..sandbox.host.template import Templates
@@ -96,11 +98,22 @@ class Runner:
     def _handout_imports(self) -> list[str]:
         return [f"import {module}" for module in self.assignment.imports]
 
+    @cached_property
+    def _handout_notebooks(self) -> dict[str, bytes]:
+        """One notebook may `%run` another, which the student had and need not have handed in."""
+        notebooks = self.assignment.notebooks if len(self.assignment.notebooks) > 1 else ()
+        return {
+            f"{notebook.name}.ipynb": json.dumps(
+                filled_in(notebook, [cell.handout for cell in notebook.cells])
+            ).encode()
+            for notebook in notebooks
+        }
+
     def _lay_out(self, files: Files) -> dict[str, bytes]:
         """The assignment's files replace the student's, except for those that students are meant to edit."""
         own = {COPY_NUMBER.sub("", name): content for name, content in files.handed_in.items()} | {**files.handed_in}
         edited = {name: own[name] for name in self.assignment.editable_files if name in own}
-        laid_out = {**own, **self.assignment.files, **edited, **files.inherited}
+        laid_out = {**self._handout_notebooks, **own, **self.assignment.files, **edited, **files.inherited}
         if self.assignment.checks:
             laid_out = {name: content for name, content in laid_out.items() if not name.startswith("selfcheck/")}
             laid_out["selfcheck.py"] = SILENT_SELFCHECK

@@ -238,6 +238,15 @@ def test_a_notebook_finds_the_files_that_the_one_before_it_wrote(tmp_path):
     assert scores(grade(tmp_path, "ps")["a"]) == {"save": 1, "load": 1}
 
 
+def test_a_renamed_notebook_finds_itself_and_a_helper_notebook_that_was_not_handed_in(tmp_path):
+    cells = question("q", "%run tools.ipynb\nsize = SIDE", "assert size == 3 and 'SIDE' in open('hw.ipynb').read()")
+    course = Homework(
+        tmp_path, cells, files={"tools.ipynb": json.dumps(notebook_of([new_cell("SIDE = 3") | {"id": "a"}]))}
+    )
+    hand_in(tmp_path, "a", notebook_of(course.solved()), "hw (1).ipynb", "hw")
+    assert grade(tmp_path, "hw")["a"]["score"] == 1
+
+
 @pytest.mark.parametrize(
     ("settings", "seconds"),
     [
