@@ -7,7 +7,9 @@ import shutil
 import tempfile
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import unquote
 
+import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
@@ -106,7 +108,17 @@ def _released_notebooks(course: Course, name: str, source: SourceFiles, supporti
         except NbGraderException as error:
             raise LensesError(f"nbgrader could not generate the handout of {name}: {error}") from error
         released = Path(directory.format_path(directory.release_directory, ".", name))
-        return {notebook: (released / notebook).read_bytes() for notebook in notebooks}
+        return {notebook: _without_unused_pictures(released / notebook) for notebook in notebooks}
+
+
+def _without_unused_pictures(path: Path) -> bytes:
+    """nbgrader removes a model answer's text, and leaves the pictures that were pasted into it."""
+    notebook = nbformat.read(path, as_version=nbformat.NO_CONVERT)
+    for cell in notebook.cells:
+        for name in list(cell.get("attachments", {})):
+            if f"attachment:{name}" not in f"{cell.source} {unquote(cell.source)}":
+                del cell.attachments[name]
+    return f"{nbformat.writes(notebook)}\n".encode()
 
 
 def _read_folder(folder: Path) -> Files:

@@ -38,8 +38,11 @@ def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> 
     right_answers = read_variants(folder / RIGHT_ANSWERS, "right_answer") if checks else Variants()
     code = [cell.handout for notebook in notebooks for cell in notebook.cells if cell.kind == "code"]
     imports = tuple(sorted({module for text in code for module in imported_modules(text)}))
+    linked = {
+        path.name: str(path.resolve()) for path in sorted(folder.iterdir()) if path.is_symlink() and path.is_dir()
+    }
     digest = digest_of(name, list(_cell_facts(notebooks)), files, editable, checks, _mistake_facts(mistakes))
-    return Assignment(name, notebooks, files, editable, checks, mistakes, right_answers, imports, digest)
+    return Assignment(name, notebooks, files, editable, checks, mistakes, right_answers, imports, digest, linked)
 
 
 def _cell_facts(notebooks: tuple[Notebook, ...]) -> Iterator[object]:
@@ -96,6 +99,7 @@ def _cell(source: Any, stub: Any, handout: Any, has_checks: bool, skip_tag: str)
     # nbgrader puts hidden lines back into locked cells only.
     gets_hidden_lines = role in ("locked", "asserts") and source.cell_type == "code"
     text = stub.source if gets_hidden_lines else handed_out
+    with_solution = inline_attachments(source.source, source.get("attachments"))
     has_solution = stub.source != source.source
     return Cell(
         role=role,
@@ -104,7 +108,7 @@ def _cell(source: Any, stub: Any, handout: Any, has_checks: bool, skip_tag: str)
         id=metadata.get("grade_id", ""),
         uid=source.get("id", ""),
         handout=handed_out,
-        solution=text if gets_hidden_lines or (role == "given" and not has_solution) else source.source,
+        solution=text if gets_hidden_lines or (role == "given" and not has_solution) else with_solution,
         points=float(metadata["points"]) if role in ("written", "task", "asserts", "check") else None,
         nbgrader=metadata,
         # A test that was not run would have to be passed for nothing, so tests always run.

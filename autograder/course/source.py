@@ -18,6 +18,7 @@ RIGHT_ANSWERS = "right_answers.py"
 EQUIVALENT_MUTANTS = "equivalent_mutants.txt"
 PRIVATE_FILES = [CHECKS, MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
 MARKED_REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)
 # A shorter line, such as "return result", turns up anywhere by chance.
 SHORTEST_TELLING_LINE = 25
@@ -52,6 +53,8 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
         name = path.relative_to(folder).as_posix()
         in_use = path in used
         reason = why_private(folder, name, answers, in_use)
+        if _illustrates_only_an_answer(path, own_cells):
+            in_use, reason = False, "only a model answer or a rubric shows"
         if reason and not in_use:
             withheld[name] = reason
             continue
@@ -123,6 +126,14 @@ def _public_part(cell: NotebookNode) -> str:
     """An answer without markers is secret from its first line to its last."""
     text, regions = MARKED_REGION.subn("", cell.source)
     return "" if utils.is_solution(cell) and not regions else text
+
+
+def _illustrates_only_an_answer(path: Path, cells: list[NotebookNode]) -> bool:
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
+        return False
+    naming = [cell for cell in cells if _is_named_in(cell.source, path)]
+    in_secret_prose = (cell.cell_type == "markdown" and not _is_named_in(_public_part(cell), path) for cell in naming)
+    return bool(naming) and all(in_secret_prose)
 
 
 def _used_files(paths: list[Path], text: str) -> set[Path]:

@@ -33,9 +33,15 @@ class Setup:
         policy = Policy(
             "trusted" if trust else "required",
             secret=tuple(str(path.resolve()) for path in private),
-            readable=tuple(str(course.root / path) for path in course.settings.readable),
+            readable=tuple(
+                str(course.root / path) for path in [*course.settings.readable, *assignment.linked_folders.values()]
+            ),
         )
-        return cls(assignment, course.seed(), Conditions(policy, course.limits, assignment.imports))
+        return cls(
+            assignment,
+            course.seed(),
+            Conditions(policy, course.limits, assignment.imports, tuple(assignment.linked_folders.items())),
+        )
 
     @cached_property
     def digest(self) -> str:

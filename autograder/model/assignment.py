@@ -133,6 +133,7 @@ class Assignment:
     right_answers: Variants
     imports: tuple[str, ...]  # the modules that the handout imports
     digest: str  # changes when anything that can affect a result does
+    linked_folders: dict[str, str] = field(default_factory=dict)  # where each link in the source folder leads
 
     @property
     def max_score(self) -> float:

@@ -238,6 +238,16 @@ def test_a_notebook_finds_the_files_that_the_one_before_it_wrote(tmp_path):
     assert scores(grade(tmp_path, "ps")["a"]) == {"save": 1, "load": 1}
 
 
+def test_a_linked_folder_can_be_read_and_not_written(tmp_path):
+    test = "assert n == 8\nimport os\ntry:\n    os.remove('data/n.txt')\nexcept PermissionError:\n    pass"
+    course = Homework(tmp_path, question("q", "n = int(open('data/n.txt').read())", test))
+    (tmp_path / "datasets").mkdir()
+    (tmp_path / "datasets" / "n.txt").write_text("8")
+    (tmp_path / "source" / "hw" / "data").symlink_to("../../datasets")
+    assert earning(course.result(course.solved())) == {"q"}
+    assert (tmp_path / "datasets" / "n.txt").exists()
+
+
 def test_a_renamed_notebook_finds_itself_and_a_helper_notebook_that_was_not_handed_in(tmp_path):
     cells = question("q", "%run tools.ipynb\nsize = SIDE", "assert size == 3 and 'SIDE' in open('hw.ipynb').read()")
     course = Homework(

@@ -7,12 +7,13 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from ...model.assignment import Notebook
+from ...model.assignment import Cell, Notebook
 from ...model.code import CELLS_REMEMBERED, defined_names, is_untouched, names_bound_in, names_read_in, words
 from .parse import HandedCell
 
 # Shares of the handout that a file may hold.
 A_TRACE, A_GOOD_PART, HALF, NEARLY_ALL = 0.15, 0.4, 0.5, 0.9
+WORDS_IN_AN_ANSWER = 15  # more than a name and a student number take
 SHORTEST_TELLING_LINE = 9  # characters
 # Every nbgrader handout has these lines, so they tell nothing.
 STUB_LINES = set(map(words, ["# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE"]))
@@ -73,23 +74,47 @@ def weigh(notebook: Notebook, path: str, cells: list[HandedCell]) -> Evidence:
         ids=_share({cell.id for cell in asking}, ids),
         named=bool(re.search(rf"{re.escape(notebook.name)}(?![a-z0-9])", PurePosixPath(path).name, re.IGNORECASE)),
         from_scratch=not ids,
-        on_topic=functions > 0 or _sets_a_tested_variable(notebook, cells),
+        on_topic=functions > 0 or _is_on_topic(notebook, cells),
     )
 
 
 def is_blank_handout(notebook: Notebook, cells: list[HandedCell]) -> bool:
-    """Whether there is something to answer, and nothing of the student's anywhere."""
+    """Whether every stub is still there, and no answer stands anywhere else. A name or a set-up cell is no answer."""
     stubs = notebook.with_role("answer", "written")
+    if not stubs or not _all_untouched(stubs, cells):
+        return False
     given = {words(cell.handout) for cell in notebook.cells}
-    changed = (cell for cell in cells if words(cell.text) not in given)
-    return bool(stubs) and all(
-        any(is_untouched(cell.text, stub.handout, stub.kind) for stub in stubs) for cell in changed
-    )
+    changed = [cell for cell in cells if words(cell.text) not in given and not _is_one_of(stubs, cell)]
+    asked = _asked_for(notebook)
+    if any(asked & (defined_names(cell.text) | names_bound_in(cell.text)) for cell in changed):
+        return False
+    # Without a function or a variable to look for, only the amount of new text can tell.
+    could_answer = [cell for cell in changed if cell.kind != "code" or not asked]
+    new_lines = _lines(cell.text for cell in could_answer) - _lines(cell.handout for cell in notebook.cells)
+    return sum(map(len, new_lines)) < WORDS_IN_AN_ANSWER
 
 
-def _sets_a_tested_variable(notebook: Notebook, cells: list[HandedCell]) -> bool:
+def _all_untouched(stubs: list[Cell], cells: list[HandedCell]) -> bool:
+    named = [(stub, cell) for stub in stubs for cell in cells if cell.id == stub.id]
+    unnamed = [cell for cell in cells if not cell.id and cell.text.strip() and _is_one_of(stubs, cell)]
+    found = len({stub.id for stub, _ in named}) + len(unnamed)
+    return found >= len(stubs) and all(is_untouched(cell.text, stub.handout, stub.kind) for stub, cell in named)
+
+
+def _is_one_of(stubs: list[Cell], cell: HandedCell) -> bool:
+    return any(is_untouched(cell.text, stub.handout, stub.kind) for stub in stubs)
+
+
+def _asked_for(notebook: Notebook) -> set[str]:
+    """The functions that the stubs define, and the variables of the model answers that tests read."""
+    answers = notebook.with_role("answer", "written")
     tested = {name for cell in notebook.with_role("asserts") for name in names_read_in(cell.text)}
-    asked = tested & {name for cell in notebook.with_role("answer") for name in names_bound_in(cell.solution)}
+    variables = tested & {name for cell in answers for name in names_bound_in(cell.solution)}
+    return variables | defined_names("\n".join(cell.handout for cell in answers))
+
+
+def _is_on_topic(notebook: Notebook, cells: list[HandedCell]) -> bool:
+    asked = _asked_for(notebook)
     if not asked:  # then only ids can tell
         return any(cell.id for cell in cells)
     return any(asked & names_bound_in(cell.text) for cell in cells if cell.kind == "code")

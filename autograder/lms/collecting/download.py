@@ -41,6 +41,8 @@ def collect(course: Course, name: str, source: Path, contents_of: Callable[[Subm
 
         collection = Collection(course, name, owners.lms.name if owners.lms else "", _deadlines(course), contents_of)
         students = _attempts_by_student(collection, owners)
+        if not owners.lms:
+            _refuse_folders_of_sections(source, name, students)
         _refuse_another_assignment(collection, source, [attempts[-1] for attempts in students.values()])
         known = origins(course, name)
         for student, attempts in students.items():
@@ -79,6 +81,21 @@ def _attempts_by_student(collection: Collection, owners: Owners) -> dict[str, li
         files[Person.of(owned.upload)].append(owned)
     ids = student_ids(collection.course, collection.name, owners.lms, set(files))
     return {ids[person]: attempts_in(files[person]) for person in sorted(files)}
+
+
+def _refuse_folders_of_sections(source: Path, name: str, students: dict[str, list[Attempt]]) -> None:
+    """Students' own folders repeat the handout's file name. Where none does, each notebook may be another person's."""
+    folders = [
+        [upload.file for upload, file in attempts[-1].files if file.is_notebook] for attempts in students.values()
+    ]
+    names = [file.casefold() for files in folders for file in files]
+    all_differ = len(set(names)) == len(names) and not any(name.casefold() in file for file in names)
+    if len(folders) > 1 and all_differ and all(len(files) > 1 for files in folders):
+        raise LensesError(
+            f"Each folder of {source} holds several notebooks under names of their own, so nothing was collected. "
+            f"If a folder such as {next(iter(students))} is a section of the class, grade one folder at a time. "
+            f"If it is one student's, put {name} into the name of their notebook."
+        )
 
 
 def _refuse_another_assignment(collection: Collection, source: Path, latest: list[Attempt]) -> None:

@@ -69,7 +69,7 @@ class Confinement:
     def _become_other_user(self, folder: Path) -> None:
         user = OTHER_USERS[os.getpid() % len(OTHER_USERS)]
         for path in [folder, *folder.rglob("*")]:
-            os.chown(path, user, user)
+            os.chown(path, user, user, follow_symlinks=False)
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)

@@ -30,7 +30,7 @@ def settle_in(folder: Path, tools: Path) -> None:
     # As in a kernel, the notebook's own modules come after the standard library and before installed packages.
     installed = (at for at, path in enumerate(sys.path) if path.endswith(("site-packages", "dist-packages")))
     sys.path.insert(next(installed, 0), "")
-    own = {path.stem for path in Path().iterdir() if path.suffix == ".py" or (path / "__init__.py").exists()}
+    own = {path.stem for path in Path().iterdir() if path.suffix == ".py" or os.access(path / "__init__.py", os.F_OK)}
     shadowed = ({PACKAGE} | own) - sys.stdlib_module_names
     for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
         del sys.modules[name]

@@ -36,7 +36,7 @@ class Process:
         self._files = files
         self._template = templates.at(level)
         self._folder = Path(tempfile.mkdtemp(dir=self._template.home))
-        lay_out(self._folder, files)
+        lay_out(self._folder, files, dict(conditions.links))
         self._trail = tempfile.TemporaryFile(buffering=0, dir=self._template.home)  # noqa: SIM115
         ours, theirs = socket.socketpair()
         with theirs:

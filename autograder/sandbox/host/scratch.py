@@ -12,7 +12,8 @@ SMALLEST_FILE = 16_384  # what any entry counts as, so that a flood of empty fil
 PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 
-def lay_out(folder: Path, files: Mapping[str, bytes]) -> None:
+def lay_out(folder: Path, files: Mapping[str, bytes], links: Mapping[str, str]) -> None:
+    """The links come last, so that no student's file is written through one. Their own folder of that name stays."""
     (folder / HOME).mkdir()
     (folder / WORK).mkdir()
     for name, content in files.items():
@@ -23,6 +24,9 @@ def lay_out(folder: Path, files: Mapping[str, bytes]) -> None:
             # Zips and LMSs lose a file's mode, so its content says whether it is a program.
             if content.startswith(PROGRAM_STARTS) or path.suffix == ".sh":
                 path.chmod(0o755)
+    for name, target in links.items():
+        with contextlib.suppress(FileExistsError):
+            (folder / WORK / name).symlink_to(target)
 
 
 def holds_more_than(folder: Path, most_bytes: float) -> bool:

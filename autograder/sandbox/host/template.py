@@ -18,6 +18,7 @@ class Conditions:
     policy: Policy
     limits: Limits
     preload: tuple[str, ...] = ()  # the modules that the handout imports
+    links: tuple[tuple[str, str], ...] = ()  # names in the notebook's folder, each with the folder that it leads to
 
 
 class Template:
