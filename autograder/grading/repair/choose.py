@@ -45,7 +45,7 @@ class Inventory:
     @property
     def why_nothing(self) -> str:
         """The cause to give when there is no candidate."""
-        causes = [*self.unreadable, *self.foreign, *self.others]
+        causes = [*self.unreadable, *self.foreign] or self.others
         return " ".join(causes[:MOST_LISTED]) or "No file was handed in."
 
 

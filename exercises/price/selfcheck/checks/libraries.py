@@ -9,7 +9,7 @@ from typing import Any
 
 # By the names under which they are imported. They are installed with Three Lenses, and on Gradescope.
 ALWAYS_INSTALLED = (
-    *("numpy", "scipy", "pandas", "sklearn", "statsmodels", "matplotlib", "IPython", "pytest"),
+    *("numpy", "scipy", "pandas", "sklearn", "statsmodels", "matplotlib", "seaborn", "IPython", "pytest"),
     *("mpl_toolkits", "pylab", "patsy", "joblib", "dateutil", "PIL"),  # which those bring with them
 )
 NOTEBOOK_MODULES = {"__main__", "selfcheck"}
