@@ -82,7 +82,7 @@ def _answer(written: str, options: Mapping[str, str], body: str) -> str:
 
 def _choices(body: str) -> str:
     offered, replies = [], []
-    for number, choice in enumerate(read_choices(body), start=1):
-        offered.append(f"{number}. {choice.text}")
-        replies.append(f"{number}. **{'Right' if choice.right else 'Wrong'}.** {choice.reply}")
+    for choice in read_choices(body):
+        offered.append(f"- ({choice.letter}) {choice.text}")
+        replies.append(f"- ({choice.letter}) **{'Right' if choice.right else 'Wrong'}.** {choice.reply}")
     return "\n".join(["", *offered, _folded("Check your answer", "\n".join(replies))])

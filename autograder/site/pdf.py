@@ -17,7 +17,6 @@ from .serve import serving
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 NO_TIME_LIMIT = 0
-MOST_PRINTS = 6
 
 
 def write_pdf(site: Path, target: Path) -> None:
@@ -34,22 +33,23 @@ def write_pdf(site: Path, target: Path) -> None:
 
 
 def _print(book: Book, page: Page, address: str) -> PdfReader:
-    """A copy shows on which page each link lands. Writing those numbers in moves the text, so print until it rests."""
+    """Print twice. The first copy shows on which page each link lands, and the second has those numbers in it."""
     page.set_default_timeout(NO_TIME_LIMIT)
     page.emulate_media(media="print")
     page.route(f"{address}printable.html", lambda route: route.fulfill(body=book.html(), content_type="text/html"))
     page.goto(f"{address}printable.html")
     page.evaluate("prepareForPaper()")
 
-    written = None
-    for _ in range(MOST_PRINTS):
-        printed = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True, print_background=True)))
-        numbers = _page_numbers(printed)
-        if numbers == written:
-            return printed
-        page.evaluate("numbers => writePageNumbers(numbers)", numbers)
-        written = numbers
-    raise LensesError("The PDF was not made, since its page numbers kept changing. Any small edit may settle them.")
+    numbers = _page_numbers(_print_once(page))
+    page.evaluate("numbers => writePageNumbers(numbers)", numbers)
+    printed = _print_once(page)
+    if _page_numbers(printed) != numbers:
+        raise LensesError("The PDF was not made, since writing in its page numbers moved the text to other pages.")
+    return printed
+
+
+def _print_once(page: Page) -> PdfReader:
+    return PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True, print_background=True)))
 
 
 def _page_numbers(printed: PdfReader) -> dict[str, int]:

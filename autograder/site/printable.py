@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import ascii_lowercase
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import jinja2
@@ -147,10 +146,6 @@ def _take_answer(question: Tag) -> str:
         answer = f"<p><em>{_one(question, 'label').decode_contents()}</em> {number['data-written']}</p>"
         number.replace_with("__________")
         return answer
-    answer = ""
-    for letter, choice in zip(ascii_lowercase, question.select(".choice"), strict=False):
-        button = _one(choice, "input")
-        if button["value"] == "right":
-            answer = f"<p><em>The answer is ({letter}).</em> {_one(choice, '.reply').decode_contents()}</p>"
-        button.replace_with(f"({letter}) ")
-    return answer
+    right = _one(question, ".choice:has(input[value=right])")
+    choice = _one(right, "label > span").decode_contents()
+    return f"<p><em>The answer:</em> {choice}</p><p>{_one(right, '.reply').decode_contents()}</p>"

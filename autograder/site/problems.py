@@ -87,10 +87,11 @@ class ChoiceQuestion(Question):
         legend = escape(self.options.get("label", "Choose one"))
         fields: list[nodes.Node] = [html(f"<fieldset><legend>{legend}</legend>")]
         for choice in read_choices(body):
+            # The letter also names the button for a screen reader when the choice is only a formula.
             button = f'<input type="radio" name="choice" value="{"right" if choice.right else "wrong"}">'
             fields += [
                 html('<div class="choice">'),
-                self.wrapped(f"<label>{button}<span>", choice.text, "</span></label>"),
+                self.wrapped(f"<label>{button}<span>({choice.letter}) ", choice.text, "</span></label>"),
                 self.wrapped('<span class="reply" hidden>', choice.reply, "</span>"),
                 html("</div>"),
             ]

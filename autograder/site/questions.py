@@ -36,6 +36,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Choice:
+    letter: str
     text: str
     right: bool
     reply: str
@@ -53,7 +54,7 @@ def read_answer(written: str, tolerance: str | None, body: str) -> Answer:
 
 
 def read_choices(body: str) -> list[Choice]:
-    choices = [_choice(item) for item in _items(body)]
+    choices = [_choice(chr(ord("a") + number), item) for number, item in enumerate(_items(body))]
     if sum(choice.right for choice in choices) != 1:
         raise QuestionError("Mark exactly one choice with [x].")
     return choices
@@ -74,12 +75,12 @@ def _mistake(item: str) -> Mistake:
     return Mistake(written, _number(written), reply)
 
 
-def _choice(item: str) -> Choice:
+def _choice(letter: str, item: str) -> Choice:
     match = CHOICE.fullmatch(item)
     if not match:
         raise QuestionError(f"Write a choice as '- [ ] text || reply', not as: {item}")
     mark, text, reply = match.groups()
-    return Choice(text, mark == "x", reply)
+    return Choice(letter, text, mark == "x", reply)
 
 
 def _number(written: str) -> float:

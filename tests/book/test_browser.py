@@ -59,4 +59,5 @@ def test_page_works_is_accessible_and_fits_a_phone(tab, site, url):
 def test_front_page_opens_with_points_to_drag(tab, site):
     page = tab(site)
     page.goto("index.html")
+    page.wait_for_url("**/book/index.html")
     expect(page.get_by_role("slider", name="Point 1", exact=True)).to_be_in_viewport()

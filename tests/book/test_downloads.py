@@ -24,8 +24,8 @@ def test_problems_become_plain_markdown(cells):
         f"See [the figures]({ADDRESS}book/short.html#moving-parts)",
         "<details><summary>Solution</summary>\n\nA giraffe would say −0.5.\n\n```python",
         "### Problem 2. Shifting (proof)",
-        "1. It doubles.\n2. It stays.",
-        "2. **Right.** Both points move.",
+        "- (a) It doubles.\n- (b) It stays.",
+        "- (b) **Right.** Both points move.",
     ]:
         assert expected in prose
 
