@@ -143,9 +143,9 @@ def _take_folded(details: Tag) -> str:
 def _take_answer(question: Tag) -> str:
     """Turn a form into something to answer with a pen, and return a paragraph with its right answer."""
     if number := question.select_one("input[data-written]"):
-        answer = f"<p><em>{_one(question, 'label').decode_contents()}</em> {number['data-written']}</p>"
+        answer = f"<p><em>{_one(question, 'label').decode_contents().strip()}:</em> {number['data-written']}</p>"
         number.replace_with("__________")
         return answer
     right = _one(question, ".choice:has(input[value=right])")
     choice = _one(right, "label > span").decode_contents()
-    return f"<p><em>The answer:</em> {choice}</p><p>{_one(right, '.reply').decode_contents()}</p>"
+    return f"<p><em>Answer:</em> {choice}</p><p>{_one(right, '.reply').decode_contents()}</p>"

@@ -66,7 +66,7 @@ class NumberQuestion(Question):
 
     def fields(self, body: str) -> list[nodes.Node]:
         answer = read_answer(self.arguments[0], self.options.get("tolerance"), body)
-        label = self.options.get("label", "Your answer")
+        label = self.options.get("label", "Answer")
         if answer.tolerance:
             label += f" (to within {answer.tolerance:,.10f}".rstrip("0").rstrip(".") + ")"
         box = (

@@ -120,6 +120,7 @@ def test_handouts_come_and_go_in_a_course_made_by_version_0_1_0(small_site, cour
         assert f"{ADDRESS}book/short.html" in archive.read("problems.ipynb").decode()
 
 
+@pytest.mark.slow
 def test_serve_builds_and_listens_on_this_machine_alone(course):
     only_pages(course, "# Welcome\n")
     with subprocess.Popen(

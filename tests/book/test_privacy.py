@@ -135,6 +135,7 @@ def test_source_that_is_ahead_of_its_handout_does_no_harm(course):
     assert check(course) == ["travel"]
 
 
+@pytest.mark.slow
 def test_handout_from_plain_nbgrader_passes(course):
     nbformat.write(nbformat.v4.new_notebook(cells=[new_markdown_cell("Your name:")]), course / "header.ipynb")
     (course / "nbgrader_config.py").write_text(

@@ -52,7 +52,7 @@ def swipe(page, element, right, down):
 
 
 def test_problems_are_answered_by_keyboard(page):
-    slope = page.get_by_label("Your answer (to within 0.01)")
+    slope = page.get_by_label("Answer (to within 0.01)")
     for expected, spellings in TYPED.items():
         assert {typed: verdict_on(slope, typed) for typed in spellings} == dict.fromkeys(spellings, expected)
     price = page.get_by_label("The price")
@@ -150,6 +150,7 @@ def test_page_is_whole_and_accessible_on_a_dark_phone(phone):
     assert len(clipped(phone)) >= 3, "without the site's own rules, two formulas and the code are cut off"
 
 
+@pytest.mark.slow
 def test_menus_on_a_phone_close_after_a_tap(phone):
     phone.locator(".secondary-toggle:visible").tap()
     phone.locator("dialog[open]").get_by_role("link", name="Long lines").tap()
@@ -160,6 +161,7 @@ def test_menus_on_a_phone_close_after_a_tap(phone):
     expect(phone.locator("article h1")).to_contain_text("Welcome")
 
 
+@pytest.mark.slow
 def test_dark_theme_prints_in_dark_ink(phone):
     ink = "getComputedStyle(document.querySelector('figure svg')).color"
     on_screen = phone.evaluate(ink)
@@ -184,6 +186,7 @@ def test_search_finds_sections_in_either_spelling(page):
     expect(page.get_by_role("heading", name="Figures in colour")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_search_works_in_a_site_opened_as_a_file(browser, small_site):
     with browser.new_page() as page:
         page.goto((small_site / "search.html").as_uri() + "?q=standardising")
