@@ -104,9 +104,6 @@ STYLES = {
     "C": Style("compute-heavy", DATA, _regression("", DESCENT)),
     "D": Style("near-trivial", "print('Ready')", DRILLS[:2]),
     "E": Style(
-        "as A, with a longer simulation", PLOTTING, _regression(BOOTSTRAP.replace("400", "1200"), RESIDUAL_PLOT)
-    ),
-    "F": Style(
         "as A, and half use pandas and scikit-learn", PLOTTING, _regression(BOOTSTRAP, RESIDUAL_PLOT), LIBRARY_FIT
     ),
 }

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..checks.calls import Error
-from ..checks.suite import BrokenChecksError, Suite
 from ..model.assignment import Cell, Notebook
 from ..model.notebooks import filled_in
 from ..model.result import QuestionResult
@@ -20,9 +20,11 @@ from ..sandbox.libraries import level_for
 from .assert_cells import score_asserts
 from .cells import RanCell, run_cells
 from .privacy.disclosure import Disclosure
-from .pytest_checks import CheckScorer
-from .reference import LiveExaminer, start_reference
 from .setup import Setup
+
+if TYPE_CHECKING:  # these load pytest, which an assignment of assert cells should not have to wait for
+    from ..checks.suite import Suite
+    from .reference import LiveExaminer
 
 # An LMS or a browser renames a second helper.py to helper-1.py or helper (1).py.
 COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))(?=\.py$)")
@@ -80,6 +82,9 @@ class Runner:
         asked = notebook.with_role("check")
         if not asked:
             return [], {}
+        from ..checks.suite import BrokenChecksError
+        from .pytest_checks import CheckScorer
+
         try:
             scorer = CheckScorer(session, self.examiner(notebook), disclosure)
         except BrokenChecksError:
@@ -120,14 +125,18 @@ class Runner:
         return laid_out
 
     @cached_property
-    def suite(self) -> Suite:
+    def suite(self) -> "Suite":
+        from ..checks.suite import Suite
+
         # Python imports a name once, so each version of the checks needs a name of its own.
         folder = Path(tempfile.mkdtemp(dir=self.templates.home))
         path = folder / f"checks_{folder.name}.py"
         path.write_text(self.assignment.checks, encoding="utf-8")
         return Suite(path)
 
-    def examiner(self, notebook: Notebook) -> LiveExaminer:
+    def examiner(self, notebook: Notebook) -> "LiveExaminer":
+        from .reference import LiveExaminer, start_reference
+
         if notebook.name not in self._examiners:
             suite = self.suite
             session = self._references.enter_context(self.session(notebook.solved()))

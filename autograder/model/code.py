@@ -16,6 +16,7 @@ COMPARING = re.compile(
     r"assert|close|equal|approx|compare|^fail|^eq_$|^(abs|absolute|fabs|all|any|isinstance|len|round|max|min)$",
     re.IGNORECASE,
 )
+DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 LONGEST_CODE = 200_000  # characters; a longer cell still runs, but is not looked into
 CELLS_REMEMBERED = 512  # most cells are the same for the whole class
 
@@ -76,13 +77,16 @@ def defined_names(text: str) -> set[str]:
 
 def bound_names(node: ast.stmt) -> set[str]:
     """The names to which a top-level statement gives a value."""
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if isinstance(node, DEFINITIONS):
         return {node.name}
     names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
     return {name.id for name in names if isinstance(name.ctx, ast.Store)} | imported_names(node)
 
 
 def imported_names(node: ast.stmt) -> set[str]:
+    """The names that a top-level statement binds by importing. What a function imports stays inside it."""
+    if isinstance(node, DEFINITIONS | ast.Assign | ast.Expr):
+        return set()
     aliases = [part for part in ast.walk(node) if isinstance(part, ast.alias)]
     return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 
@@ -94,12 +98,12 @@ def free_names(node: ast.stmt) -> frozenset[str]:
     declared = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
     if isinstance(node, ast.AugAssign):
         return frozenset(read | bound_names(node))
-    return frozenset((read - set(_local_names(node))) | declared)
+    return frozenset((read - set(_local_names(node, parts))) | declared)
 
 
-def _local_names(node: ast.stmt) -> Iterator[str]:
+def _local_names(node: ast.stmt, parts: list[ast.AST]) -> Iterator[str]:
     """The names that a statement binds before it reads them: a function's own, and the variables of loops."""
-    for part in ast.walk(node):
+    for part in parts:
         if isinstance(part, ast.arg):
             yield part.arg
         elif isinstance(part, ast.For | ast.comprehension):

@@ -46,8 +46,8 @@ def test_imports_point_one_way():
 @pytest.mark.parametrize(
     ("module", "kept_out"),
     [
-        ("sandbox.guest.forkserver", ["autograder.grading", "pytest", "nbgrader"]),
-        ("grading.worker", ["nbgrader", "nbformat", "sqlalchemy", "IPython", "matplotlib"]),
+        ("sandbox.guest.levels", ["autograder.grading", "pytest", "nbgrader"]),
+        ("grading.worker", ["nbgrader", "nbformat", "sqlalchemy", "pytest", "IPython", "matplotlib"]),
         ("cli", ["numpy", "nbgrader", "rich"]),
     ],
 )

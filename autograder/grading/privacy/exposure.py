@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...model.assignment import Cell
-from ...model.code import CELLS_REMEMBERED, bound_names, free_names, imported_names, statements, walk
+from ...model.code import CELLS_REMEMBERED, DEFINITIONS, bound_names, free_names, imported_names, statements, walk
 from .introspection import looks_around
 
 STORING_METHODS = re.compile(r"(append|extend|insert|add|update|setdefault|put|push|heap|fill|write|send|set|seed).*")
@@ -35,6 +35,7 @@ class Statement:
     reads: frozenset[str]  # the notebook's names, as opposed to its own local ones
     binds: frozenset[str]
     imports: frozenset[str]
+    defines: bool  # it is a function or a class
     stores: bool  # it holds a function that puts a value somewhere
     remembers: bool  # that place may be the function itself, its class or a module
 
@@ -60,7 +61,7 @@ def touched_names(cells: Sequence[Cell]) -> set[str]:
     touched = {name for part in hidden for name in part.changes}
     storing = [statement for statement in code if statement.stores]
     if storing:  # such a function may have put a hidden value into its arguments, or into any variable that it uses
-        definitions = {name for cell in cells for name in _functions_of(cell.public_text)}
+        definitions = {name for statement in code if statement.defines for name in statement.binds}
         mentioned = {name for part in hidden for name in part.mentions}
         touched |= mentioned.union(*(statement.reads for statement in storing)) - definitions
     touched -= modules | (set(vars(builtins)) - {name for statement in code for name in statement.binds})
@@ -85,22 +86,21 @@ def _reads_any(text: str, touched: set[str]) -> bool:
 def _statements_of(text: str) -> tuple[Statement, ...]:
     described = []
     for node in statements(text) or []:
-        inside = list(walk(part for part in ast.walk(node) if isinstance(part, FUNCTIONS)))
+        functions = (
+            [node] if isinstance(node, FUNCTIONS) else (part for part in ast.walk(node) if isinstance(part, FUNCTIONS))
+        )
+        inside = list(walk(functions))
         described.append(
             Statement(
                 reads=free_names(node),
                 binds=frozenset(bound_names(node)),
                 imports=frozenset(imported_names(node)),
+                defines=isinstance(node, DEFINITIONS),
                 stores=any(map(_stores, inside)),
                 remembers=not isinstance(node, ast.FunctionDef) or any(_remembers(part, node) for part in inside),
             )
         )
     return tuple(described)
-
-
-@lru_cache(CELLS_REMEMBERED)
-def _functions_of(text: str) -> frozenset[str]:
-    return frozenset(node.name for node in statements(text) or [] if isinstance(node, ast.FunctionDef | ast.ClassDef))
 
 
 def _stores(node: ast.AST) -> bool:

@@ -130,7 +130,7 @@ class Rebuilder:
             self._repairs["not code" if is_code_answer else "converted"].append(index)
         if cell.editable:
             return [Placed(replace(cell, text=handed.text), index)]
-        if words(handed.text) in (words(cell.handout), words(cell.text)):
+        if _is_unchanged(cell, handed):
             return [Placed(cell, index)]
         self._repairs["edited"].append(index)
         return self._restored(handed, index)
@@ -144,11 +144,13 @@ class Rebuilder:
         if cell.editable:
             typed = replace(cell, text=handed.text, kind=handed.kind, skipped=self._skips(handed))
             return [Placed(typed, index)] if counts else self._own(handed, handed.text)
-        # Typing more into a locked cell gives a student nothing that a new cell would not.
-        extended = cell.role == "locked" and not cell.hides_code and only_adds_to(cell, handed)
         if not counts:
             return [] if cell.role == "check" else self._own(handed, handed.text)
-        if extended and cell.kind == handed.kind == "code":
+        if _is_unchanged(cell, handed):
+            return [Placed(cell, index)]
+        # Typing more into a locked cell gives a student nothing that a new cell would not.
+        is_plain_code = cell.role == "locked" and cell.kind == handed.kind == "code" and not cell.hides_code
+        if is_plain_code and only_adds_to(cell, handed):
             return [Placed(replace(cell, text=handed.text), index)]
         return self._restored(handed, index)
 
@@ -227,6 +229,10 @@ class Rebuilder:
         if (cell.role, cell.kind) != ("answer", "code"):
             return False
         return item.index in self._repairs["not code"] or is_untouched(cell.text, cell.handout, "code")
+
+
+def _is_unchanged(cell: Cell, handed: HandedCell) -> bool:
+    return words(handed.text) in (words(cell.handout), words(cell.text))
 
 
 def _redefines(item: Placed, stub: Placed) -> bool:

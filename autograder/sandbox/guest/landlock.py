@@ -51,14 +51,14 @@ def landlock_version() -> int:
 
 def restrict(allowed: Mapping[Path, Access], version: int) -> None:
     """From now on, this process and its children can touch no other path, nor these in any other way."""
-    known = Access(sum(access for access in Access if ADDED_IN_VERSION.get(access, 1) <= version))
+    known = sum(access.value for access in Access if ADDED_IN_VERSION.get(access, 1) <= version)
     scopes = ABSTRACT_SOCKETS_AND_SIGNALS if version >= FIRST_VERSION_WITH_SCOPES else 0
     network = 0  # seccomp refuses sockets of every kind
     settings = struct.pack("=QQQ", known, network, scopes)
     ruleset = syscall(CREATE_RULESET, settings, len(settings), 0)
     for path, access in allowed.items():
         opened = os.open(path, os.O_PATH)
-        syscall(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", access & known, opened), 0)
+        syscall(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", access.value & known, opened), 0)
         os.close(opened)
     syscall(RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

@@ -30,13 +30,20 @@ def settle_in(folder: Path, tools: Path) -> None:
     # As in a kernel, the notebook's own modules come after the standard library and before installed packages.
     installed = (at for at, path in enumerate(sys.path) if path.endswith(("site-packages", "dist-packages")))
     sys.path.insert(next(installed, 0), "")
-    own = {path.stem for path in Path().iterdir() if path.suffix == ".py" or os.access(path / "__init__.py", os.F_OK)}
-    shadowed = ({PACKAGE} | own) - sys.stdlib_module_names
-    for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
-        del sys.modules[name]
+    _make_way_for_own_modules()
     # Unseeded random numbers are the same in every run, so a regrade gives the same score.
     random.seed(0)
     np.random.seed(0)
+
+
+def _make_way_for_own_modules() -> None:
+    """A kernel has loaded neither this package nor the warm libraries, so the notebook's files may have their names."""
+    del sys.modules[PACKAGE]
+    own = {path.stem for path in Path().iterdir() if path.suffix == ".py" or os.access(path / "__init__.py", os.F_OK)}
+    for package in own - sys.stdlib_module_names:
+        if package == PACKAGE or package in sys.modules:
+            for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+                del sys.modules[name]
 
 
 def serve(shell: Shell, channel: Channel) -> None:

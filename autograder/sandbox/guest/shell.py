@@ -13,12 +13,12 @@ from typing import Any
 from IPython.core.error import StdinNotImplementedError
 from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.core.pylabtools import print_figure
 from traitlets.config import Config
 
 from ...checks.calls import Error
 from ...model.result import PICTURES
 from ..messages import STATEMENT_MARK, CellRequest, CellRun
+from .figures import as_png, is_figure
 from .outputs import STANDARD_OUTPUT, TEXTS, LastValue, Outputs, Publisher, Stream
 from .tampering import TamperWatch
 from .testvalue import LastValueReader
@@ -105,12 +105,12 @@ class Shell(InteractiveShell):
         """Drawing is slow, so only the forms that will be kept are made, unless the notebook is capturing them."""
         if not isinstance(self.display_pub, Publisher):
             return DisplayFormatter.format(self.display_formatter, value, *args, **kwargs)
+        if not self.outputs.keep:
+            return {}, {}
+        if self.outputs.wants_figures and is_figure(value) and (picture := as_png(value)):
+            return {"image/png": picture}, {}
         wanted = [*TEXTS, *PICTURES] if self.outputs.wants_figures else TEXTS
-        forms, metadata = DisplayFormatter.format(self.display_formatter, value, include=wanted)
-        is_figure = hasattr(type(value), "savefig") and hasattr(value, "canvas")
-        if is_figure and self.outputs.wants_figures and not forms.keys() & PICTURES:  # it asked for SVG or PDF
-            forms["image/png"] = print_figure(value, "png")
-        return forms, metadata
+        return DisplayFormatter.format(self.display_formatter, value, include=wanted)
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         kind, error, traceback = exc_tuple or sys.exc_info()
