@@ -24,7 +24,9 @@ _shared_nurseries: list[Nursery] = []  # the pool's, if it has one
 
 
 def share(nursery: Nursery) -> None:
-    """Use this nursery in place of starting one."""
+    """Use this nursery in place of starting one. A fork must not go on with its parent's templates."""
+    _graders.clear()
+    templates.cache_clear()
     _shared_nurseries.append(nursery)
 
 
