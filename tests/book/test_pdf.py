@@ -1,6 +1,7 @@
 """`lenses book --pdf` on the whole book."""
 
 import re
+import unicodedata
 
 import pytest
 from pypdf import PdfReader
@@ -11,7 +12,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
 
 
 def squeezed(text):
-    return re.sub(r"\s+", "", text)
+    """Without white space, and with ligatures such as "ﬃ" spelt out."""
+    return re.sub(r"\s+", "", unicodedata.normalize("NFKC", text))
 
 
 def test_pdf_has_true_page_numbers_and_solutions_at_the_back(site):
