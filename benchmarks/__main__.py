@@ -10,7 +10,7 @@ import click
 import psutil
 
 from autograder.course.bundled import bundled_course
-from autograder.course.settings import Course
+from autograder.course.course import Course
 
 from . import course
 from .compare import compare

@@ -10,7 +10,7 @@ import click
 
 from autograder.authoring.classroom import write_class
 from autograder.course.bundled import copy_course
-from autograder.course.settings import Course
+from autograder.course.course import Course
 
 from .measure import Run, megabytes, print_table, run, seconds
 

@@ -46,7 +46,7 @@ def warm_shell(setup: str) -> Any:
     shell.display_pub.publish = shell.count_figure
     first_uses = "import numpy.linalg, numpy.random" if "numpy" in setup else "pass"
     if "matplotlib" in setup:
-        from autograder.sandbox.libraries import LEVELS
+        from autograder.sandbox.preloading import LEVELS
 
         shell.enable_matplotlib("inline")
         first_uses = LEVELS[0].first_uses + LEVELS[1].first_uses

@@ -7,7 +7,7 @@ import re
 from ordinary import assert_cell, cell, notebook_of
 from support import new_cell
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.grading.setup import Setup
 from autograder.grading.worker import grader_for
 from autograder.model.submission import Submission

@@ -9,9 +9,9 @@ from ..checks.proxy import log_of
 from ..checks.replay import Log
 from ..checks.suite import Check, Suite
 from ..grading.grader import Grader
+from ..grading.live_reference import LiveExaminer, start_reference
 from ..grading.privacy.disclosure import Disclosure
 from ..grading.pytest_checks import CheckScorer
-from ..grading.reference import LiveExaminer, start_reference
 from ..model.assignment import Notebook, Variant
 from ..model.result import QuestionResult, Result
 from ..sandbox.host.session import Session

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..model.assignment import Assignment, Cell
 from ..model.code import defined_names
-from ..model.notebooks import Json, cell_json
+from ..model.ipynb import Json, cell_json
 from .generated import as_answer, submission
 
 WRITTEN_ANSWER = "This is a generated answer, with a formula to show how maths comes out: $a^2 + b^2 = c^2$."

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..model.assignment import Assignment, Cell, Variants
 from ..model.code import defined_names, needed_for
-from ..model.notebooks import filled_in
+from ..model.ipynb import filled_in
 from ..model.submission import Submission
 
 

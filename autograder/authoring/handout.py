@@ -13,7 +13,7 @@ import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
-from ..course.settings import LOCAL_BOOK, Course
+from ..course.course import LOCAL_BOOK, Course
 from ..course.source import SourceFiles, sort_source
 from ..course.writing import replacing_folder, write_atomically
 from ..grading.grader import Grader

@@ -1,6 +1,6 @@
 """`lenses release`: check an assignment, then regenerate its handout."""
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..grading.setup import Setup
 from ..grading.worker import grader_for
 from ..model.errors import LensesError

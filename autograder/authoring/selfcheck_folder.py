@@ -11,7 +11,7 @@ from ..checks.recognise import Key
 from ..checks.replay import PUBLIC_SEED, Log, record
 from ..checks.wire import encode
 from ..course.config import CONFIG_FILE
-from ..course.settings import Course
+from ..course.course import Course
 from ..model.assignment import Assignment
 from ..model.code import imported_modules, needed_for
 from ..model.errors import LensesError

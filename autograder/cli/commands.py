@@ -44,7 +44,7 @@ def demo(name: str | None, trust: bool) -> None:
     from ..grading.pool import local_pool
 
     with local_pool(None) as pool:
-        from .demo import run_demo
+        from .demo_command import run_demo
 
         run_demo(name, pool, trust)
 
@@ -56,7 +56,7 @@ def demo(name: str | None, trust: bool) -> None:
 def book(serve: bool, pdf: bool, workflow: bool) -> None:
     """Build the book into _build/html."""
     from ..site.build import build, build_pdf
-    from ..site.serve import serve_until_interrupted
+    from ..site.local_server import serve_until_interrupted
     from ..site.workflow import write_workflow
 
     if workflow:
@@ -79,7 +79,7 @@ def book(serve: bool, pdf: bool, workflow: bool) -> None:
 def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None:
     """Test an assignment's checks and regenerate its handout."""
     from ..authoring.release import release
-    from ..course.settings import Course
+    from ..course.course import Course
     from ..grading.setup import Setup
 
     course = Course.open(Path.cwd())
@@ -102,7 +102,7 @@ def grade(
     from ..grading.pool import dask_pool, local_pool
 
     with dask_pool(scheduler) if scheduler else local_pool(workers) as pool:
-        from .grade import run_grade
+        from .grade_command import run_grade
 
         run_grade(Path.cwd(), name, source, pool, as_json, force, trust)
 
@@ -115,7 +115,7 @@ def grade(
 @click.option("--allow-unmarked", is_flag=True, help="Count written answers that nobody has marked as 0.")
 def export(name: str, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool) -> None:
     """Write the grades as CSV, or into the LMS's own sheet."""
-    from .export import run_export
+    from .export_command import run_export
 
     say("\n".join(run_export(Path.cwd(), name, into, out, column, allow_unmarked)))
 

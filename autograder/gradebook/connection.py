@@ -2,8 +2,8 @@
 
 import sqlalchemy as sql
 
+from ..course.course import Course
 from ..course.database import database_file, holds_results, unusable
-from ..course.settings import Course
 from ..model.errors import LensesError
 from .tables import NBGRADER_REVISION, NBGRADER_TABLES, OUR_TABLES, SCHEMA_VERSION
 

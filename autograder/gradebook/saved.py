@@ -20,7 +20,7 @@ FORMAT = 2
 class SavedResult:
     """A student's result, with what it was made from."""
 
-    result: Result  # its notebooks and documents are not stored here, but by `notebooks.py`
+    result: Result  # its notebooks and documents are not stored here, but by `shown_cells.py`
     fingerprint: str  # a digest of the setup and of the files that were last read from submitted/
     setup: str = ""  # the digest of the setup that `result` was graded against; format 1 has none
     notebooks: str = ""  # a digest of the stored notebooks, if there are any

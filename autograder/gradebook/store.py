@@ -11,8 +11,8 @@ import msgspec
 import sqlalchemy as sql
 from filelock import FileLock
 
+from ..course.course import Course
 from ..course.database import unusable
-from ..course.settings import Course
 from ..model.assignment import Assignment
 from ..model.grade import DueDates, Grade
 from ..model.result import Note, Result

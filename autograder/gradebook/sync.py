@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..model.assignment import Assignment, Cell, Notebook
 from .tables import (

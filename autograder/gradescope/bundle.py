@@ -8,13 +8,13 @@ import zipfile
 from pathlib import Path
 
 from ..authoring.generated import submission
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..model.errors import LensesError
 from .container import CONTENTS, Bundle
+from .options import Gradescope
 from .requirements import requirements
 from .results import not_graded
-from .settings import Gradescope
 
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent

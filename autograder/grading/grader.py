@@ -8,11 +8,11 @@ from ..model.digests import digest_of
 from ..model.result import Note, QuestionResult, Result, ShownCell
 from ..model.submission import Contents, Submission
 from .answers import digest_answers, is_blank
-from .attempt import Attempt, attempt
+from .best_run import BestRun, best_run
 from .cells import RanCell, run_cells
 from .flags import may_pass_another_day, notes_on_tampering
 from .repair.choose import MOST_LISTED, Candidate, contenders, is_own_document, notes_on_choice, take_inventory
-from .runner import Files, Runner
+from .runner import FilesBeside, Runner
 
 
 @dataclass
@@ -93,14 +93,14 @@ def ungraded(student: str, assignment: Assignment, cause: str, contents: Content
 def _grade_notebook(
     runner: Runner, notebook: Notebook, candidates: list[Candidate], submission: Submission, inheritance: _Inheritance
 ) -> _Part:
-    best: Attempt | None = None
+    best: BestRun | None = None
     for candidate in contenders(notebook, candidates):
-        files = Files(
+        files = FilesBeside(
             _files_for(notebook, candidate, submission),
             inheritance.graded,
             inheritance.graded != inheritance.public,
         )
-        tried = attempt(runner, notebook, candidate, files)
+        tried = best_run(runner, notebook, candidate, files)
         if best is None or tried.points > best.points:
             best = tried
     assert best
@@ -118,11 +118,11 @@ def _grade_notebook(
 
 
 def _shown_cells(
-    runner: Runner, best: Attempt, handed_in: dict[str, bytes], inheritance: _Inheritance
+    runner: Runner, best: BestRun, handed_in: dict[str, bytes], inheritance: _Inheritance
 ) -> tuple[ShownCell, ...]:
     """Also brings `inheritance` up to date."""
     disclosure = best.run.disclosure
-    files = Files(handed_in, dict(inheritance.public))
+    files = FilesBeside(handed_in, dict(inheritance.public))
 
     def rerun(cells: Sequence[Cell]) -> list[RanCell]:
         with runner.session(cells, files) as session:

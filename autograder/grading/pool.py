@@ -13,7 +13,7 @@ from importlib import import_module
 
 from ..model.errors import LensesError
 from ..sandbox.host.nursery import Nursery, start_nursery
-from ..sandbox.libraries import USUAL_LEVEL
+from ..sandbox.preloading import USUAL_LEVEL
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 10, 60
 

@@ -8,8 +8,8 @@ from ..model.assignment import Cell
 from ..model.code import defined_names
 from ..model.result import SCORE_DECIMALS, QuestionResult
 from ..sandbox.host.session import Session
+from .live_reference import LiveExaminer
 from .privacy.disclosure import Disclosure
-from .reference import LiveExaminer
 
 PARTIAL_DECIMALS = 2
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ..course.settings import Course
-from ..gradebook.notebooks import NotebookFiles
+from ..course.course import Course
 from ..gradebook.saved import SavedResult
+from ..gradebook.shown_cells import NotebookFiles
 from ..gradebook.store import Gradebook
 from ..lms.collecting.origin import Origin, origins
 from ..lms.collecting.reading import read_submission

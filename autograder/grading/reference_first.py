@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..model.assignment import Assignment
-from ..model.notebooks import filled_in
+from ..model.ipynb import filled_in
 from ..model.result import QuestionResult, Result
 from ..model.submission import Submission
 from .flags import note_on_grader_error, notes_on_tampering

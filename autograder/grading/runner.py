@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from ..checks.calls import Error
 from ..model.assignment import Cell, Notebook
-from ..model.notebooks import filled_in
+from ..model.ipynb import filled_in
 from ..model.result import QuestionResult
 from ..sandbox.host.session import Session
 from ..sandbox.host.template import Templates
-from ..sandbox.libraries import level_for
+from ..sandbox.preloading import level_for
 from .assert_cells import score_asserts
 from .cells import RanCell, run_cells
 from .privacy.disclosure import Disclosure
@@ -24,7 +24,7 @@ from .setup import Setup
 
 if TYPE_CHECKING:  # these load pytest, which an assignment of assert cells should not have to wait for
     from ..checks.suite import Suite
-    from .reference import LiveExaminer
+    from .live_reference import LiveExaminer
 
 # An LMS or a browser renames a second helper.py to helper-1.py or helper (1).py.
 COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))(?=\.py$)")
@@ -33,7 +33,7 @@ SILENT_SELFCHECK = b"check = summary = lambda *args: None\nanswered = lambda *ar
 
 
 @dataclass(frozen=True)
-class Files:
+class FilesBeside:
     """What lies beside a notebook when it starts, apart from the assignment's own files."""
 
     handed_in: Mapping[str, bytes]
@@ -63,7 +63,7 @@ class Runner:
         self._examiners: dict[str, LiveExaminer] = {}
         self._references = ExitStack()
 
-    def run(self, notebook: Notebook, cells: Sequence[Cell], files: Files, strict: bool = False) -> Run:
+    def run(self, notebook: Notebook, cells: Sequence[Cell], files: FilesBeside, strict: bool = False) -> Run:
         """A `strict` run is Jupyter's own, and is made only for its scores."""
         hides_code = any(cell.hides_code for cell in cells)
         with self.session(cells, files) as session:
@@ -92,7 +92,7 @@ class Runner:
             return [QuestionResult(c.id, notebook.name, None, c.points or 0.0, "grader_error", why) for c in asked], {}
         return scorer.score(notebook.name, asked), scorer.errors
 
-    def session(self, cells: Iterable[Cell] = (), files: Files = Files({}, {})) -> Session:
+    def session(self, cells: Iterable[Cell] = (), files: FilesBeside = FilesBeside({}, {})) -> Session:
         """A new sandbox with the assignment's files, and with the libraries that these cells import loaded."""
         laid_out = self._lay_out(files)
         modules = [content.decode(errors="replace") for name, content in laid_out.items() if name.endswith(".py")]
@@ -114,7 +114,7 @@ class Runner:
             for notebook in notebooks
         }
 
-    def _lay_out(self, files: Files) -> dict[str, bytes]:
+    def _lay_out(self, files: FilesBeside) -> dict[str, bytes]:
         """The assignment's files replace the student's, except for those that students are meant to edit."""
         own = {COPY_NUMBER.sub("", name): content for name, content in files.handed_in.items()} | {**files.handed_in}
         edited = {name: own[name] for name in self.assignment.editable_files if name in own}
@@ -135,7 +135,7 @@ class Runner:
         return Suite(path)
 
     def examiner(self, notebook: Notebook) -> "LiveExaminer":
-        from .reference import LiveExaminer, start_reference
+        from .live_reference import LiveExaminer, start_reference
 
         if notebook.name not in self._examiners:
             suite = self.suite

@@ -11,7 +11,7 @@ from ..sandbox.host.template import Conditions
 from ..sandbox.policy import Policy
 
 if TYPE_CHECKING:  # workers import this module, and must not pay for importing nbgrader
-    from ..course.settings import Course
+    from ..course.course import Course
 
 # Raise this whenever a change to the grader can change a score or a flag. The next `lenses grade` then regrades.
 GRADER_VERSION = 2

@@ -28,7 +28,7 @@ def connect_nbgrader(c: Any) -> None:
         "nbgrader.preprocessors.GetGrades",
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     ]
-    c.ExportApp.plugin_class = "autograder.hooks.export.ExportWithoutFalseZeros"
+    c.ExportApp.plugin_class = "autograder.hooks.csv_plugin.ExportWithoutFalseZeros"
 
 
 def _keep_gradebook_in_course(settings: Any) -> None:

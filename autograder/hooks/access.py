@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..gradebook.store import open_gradebook
 from ..grading.records import Records
 from ..grading.setup import Setup

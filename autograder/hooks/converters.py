@@ -15,7 +15,7 @@ from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from ..authoring.handout import write_handout
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..gradebook.store import open_gradebook
 from ..grading.batch import grade_batch

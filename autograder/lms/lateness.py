@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from ..course.config import CONFIG_FILE
-from ..course.settings import Course
+from ..course.course import Course
 from ..model.errors import LensesError
 from ..model.grade import DueDates, Grade, Lateness
 from ..model.result import SCORE_DECIMALS

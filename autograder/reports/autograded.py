@@ -7,11 +7,11 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..lms.timestamps import TIMESTAMP_FILE
 from ..model.assignment import Assignment, Cell, Notebook
-from ..model.notebooks import Json, cell_json, notebook_json
+from ..model.ipynb import Json, cell_json, notebook_json
 from ..model.result import Output, QuestionResult, Result, ShownCell
 from .effort import Allowance
 

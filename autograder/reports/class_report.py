@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from urllib.parse import quote
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..model.assignment import Assignment
 from ..model.result import SCORE_DECIMALS

@@ -7,7 +7,7 @@ from ..model.grade import Grade
 from .pages import points
 
 
-class Column(NamedTuple):
+class ReportColumn(NamedTuple):
     """A title, and how to get one student's number. None is shown as a dash."""
 
     title: str
@@ -23,12 +23,12 @@ def _by_hand(grade: Grade) -> float | None:
 
 
 COLUMNS = (
-    Column("Automatic", lambda grade: grade.result.score),
-    Column("By hand", _by_hand),
-    Column("To mark", lambda grade: len(grade.waiting) or None),
-    Column("Days late", lambda grade: grade.lateness.days),
-    Column("Penalty", lambda grade: grade.lateness.penalty or None),
-    Column("Final", lambda grade: grade.final),
+    ReportColumn("Automatic", lambda grade: grade.result.score),
+    ReportColumn("By hand", _by_hand),
+    ReportColumn("To mark", lambda grade: len(grade.waiting) or None),
+    ReportColumn("Days late", lambda grade: grade.lateness.days),
+    ReportColumn("Penalty", lambda grade: grade.lateness.penalty or None),
+    ReportColumn("Final", lambda grade: grade.final),
 )
 
 

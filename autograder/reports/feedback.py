@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from markupsafe import Markup
 
-from ..course.settings import LOCAL_BOOK, Course
+from ..course.course import LOCAL_BOOK, Course
 from ..course.writing import write_atomically
 from ..model.assignment import Assignment
 from ..model.digests import digest_of

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..model.assignment import Assignment
 from .pages import points
-from .tally import Row, Tally
+from .tally import StudentSummary, Tally
 from .terminal import printable
 
 MOST_ROWS = 50
@@ -31,7 +31,7 @@ def print_students(assignment: Assignment, tally: Tally) -> None:
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
-def _notes(row: Row) -> str:
+def _notes(row: StudentSummary) -> str:
     flags = ["NEEDS ATTENTION:", *row.flags] if row.flags else []
     return " ".join([*flags, *row.repairs, ", ".join(row.mistakes)])
 

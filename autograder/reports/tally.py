@@ -30,7 +30,7 @@ class MistakeCount(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class StudentSummary:
     """The little that is kept of one grade, so that a class of any size fits in memory."""
 
     student: str
@@ -52,7 +52,7 @@ class Tally:
         self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)  # by question
         self.remarks: dict[str, list[str]] = {}  # about the whole batch, by topic
         self.changes: list[ScoreChange] = []
-        self._rows: dict[str, Row] = {}
+        self._rows: dict[str, StudentSummary] = {}
         self._mistakes: Counter[tuple[str, Mistake]] = Counter()
 
     def __contains__(self, student: str) -> bool:
@@ -63,7 +63,7 @@ class Tally:
         result = grade.result
         if result.student not in self:
             self._count_questions(grade)
-        self._rows[result.student] = Row(
+        self._rows[result.student] = StudentSummary(
             result.student,
             grade.name,
             result.score,
@@ -87,12 +87,12 @@ class Tally:
                 self._mistakes[label, question.mistake] += 1
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[StudentSummary]:
         """Everyone, by id."""
         return [self._rows[student] for student in sorted(self._rows)]
 
     @property
-    def needing_attention(self) -> list[Row]:
+    def needing_attention(self) -> list[StudentSummary]:
         """Those who are flagged, and first those without a score."""
         return sorted((row for row in self.rows if row.flags), key=lambda row: row.score is not None)
 

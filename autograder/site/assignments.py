@@ -17,7 +17,7 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 from sphinx_external_toc.api import Document, FileItem, SiteMap, TocTree
 
-from ..course.settings import LOCAL_BOOK
+from ..course.course import LOCAL_BOOK
 from . import handouts
 from .execution import PYTHON
 
@@ -26,7 +26,7 @@ ASSIGNMENT_BOX = re.compile(r"\{assignment\} (\S+)")
 PICTURE = re.compile(r"!\[([^\]]*)\]\((?!data:|https?:)([^)]+)\)")
 
 
-class Assignment(SphinxDirective):
+class AssignmentBox(SphinxDirective):
     """A chapter's link to an assignment. It shows nothing if the course has dropped that assignment."""
 
     required_arguments = 1
@@ -37,7 +37,7 @@ class Assignment(SphinxDirective):
         if name not in self.config.lenses_handouts:
             return []
         box = nodes.admonition("", nodes.title(text="Assignment"), classes=["assignment"])
-        box += self.parse_text_to_nodes("\n".join([f"**[](assignments/{name}.ipynb).**", *self.content]))
+        box += self.parse_text_to_nodes("\n".join([f"**[](assignments/{name}.ipynb)**", "", *self.content]))
         return [box]
 
 

@@ -23,6 +23,8 @@ from ..course.writing import write_atomically
 from ..model.errors import LensesError
 
 FIELD = re.compile(r"\{\{ (.+?) \}\}")
+# A whole number and a full stop at the start of a line would turn into a numbered list.
+FIELD_LIKE_A_LIST_ITEM = re.compile(r"^( *\{\{ [^{}\n]+ \}\})\.(?=\s)", re.MULTILINE)
 MINUS_ZERO = re.compile(r"-0(\.0*)?%?")
 KIT_PATTERNS = ["kit/[!.]*.py", "kit/[!.]*.js", "kit/[!.]*.css", "data/[!.]*.csv"]
 PYTHON = {"name": "python", "pygments_lexer": "ipython3"}
@@ -89,6 +91,7 @@ def _code_for_fields(prose: str) -> str:
 
 def _fill(prose: str, values: list[str]) -> str:
     remaining = iter(values)
+    prose = FIELD_LIKE_A_LIST_ITEM.sub(r"\1\\.", prose)
     return FIELD.sub(lambda _: _typeset(next(remaining)), prose)
 
 

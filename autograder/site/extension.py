@@ -14,9 +14,9 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..model.errors import LensesError
-from . import assignments, execution, handouts, notebooks, privacy, problems, search
+from . import assignments, downloads, execution, handouts, problems, publishable, search
 from .markdown import PlainMarkdown
 
 HERE = Path(__file__).parent
@@ -36,7 +36,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("lenses_inputs", "", "env")
     app.add_config_value("lenses_handouts", [], "env")
 
-    app.add_directive("assignment", assignments.Assignment)
+    app.add_directive("assignment", assignments.AssignmentBox)
     for name, directive in problems.DIRECTIVES.items():
         app.add_directive(name, directive, override=True)  # docutils has a `hint` of its own.
     for name in ("site", "problems"):
@@ -71,7 +71,7 @@ def configure(app: Sphinx, config: Config) -> None:
 
     course = Course.open(root)
     published, withdrawn = handouts.published_and_withdrawn(course)
-    privacy.check_handouts(course, published)
+    publishable.check_handouts(course, published)
     config.lenses_handouts = published
     for name in withdrawn:
         print(f"{name} is left out of the site, since {course.source(name)} holds no notebook.", file=sys.stderr)
@@ -103,7 +103,7 @@ def refuse_private_files(app: Sphinx, env: BuildEnvironment) -> None:
     """Sphinx publishes each file that a page links to, shows or includes, and notes it as a dependency."""
     root = Path(app.srcdir)
     used = {page: [root / name for name in names] for page, names in env.dependencies.items()}
-    privacy.check_book(Course.open(root), used)
+    publishable.check_book(Course.open(root), used)
 
 
 def finish(app: Sphinx, error: Exception | None) -> None:
@@ -120,7 +120,7 @@ def write_downloads(app: Sphinx) -> None:
     for docname in app.env.found_docs - {app.config.root_doc}:
         if chapter := chapter_file(app.env, docname):
             executed = execution.read(chapter.read_text("utf-8"), root)
-            notebook = notebooks.standalone(executed, PlainMarkdown(page_of_label, address), root)
+            notebook = downloads.standalone(executed, PlainMarkdown(page_of_label, address), root)
             nbformat.write(notebook, Path(app.outdir, f"{docname}.ipynb"))
     for name in app.config.lenses_handouts:
         target = Path(app.outdir, assignments.PAGES, f"{name}.zip")

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from ..course.settings import LOCAL_BOOK, Course
+from ..course.course import LOCAL_BOOK, Course
 from ..model.errors import LensesError
 
 FOLDER = "exercises"

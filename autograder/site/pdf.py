@@ -12,8 +12,8 @@ from pypdf.generic import IndirectObject
 
 from ..course.writing import write_atomically
 from ..model.errors import LensesError
+from .local_server import serving
 from .printable import Book, read_book
-from .serve import serving
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 NO_TIME_LIMIT = 0

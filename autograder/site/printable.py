@@ -22,7 +22,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Note:
+class BackMatter:
     """A hint or a solution, on its way to the back of the book."""
 
     anchor: str
@@ -36,8 +36,8 @@ class Chapter:
     title: Heading
     sections: list[Heading]
     html: str = ""
-    hints: list[Note] = field(default_factory=list)
-    solutions: list[Note] = field(default_factory=list)
+    hints: list[BackMatter] = field(default_factory=list)
+    solutions: list[BackMatter] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _send_to_back(problem: Tag, chapter: Chapter) -> None:
     for kind, notes, lead in [("hint", chapter.hints, ""), ("solution", chapter.solutions, answers)]:
         if html := lead + "".join(map(_take_folded, problem.select(f".problem-{kind}"))):
             anchor = f"{heading.anchor}-{kind}"
-            notes.append(Note(anchor, heading, html))
+            notes.append(BackMatter(anchor, heading, html))
             links.append(f'<a class="paged" href="#{anchor}">{kind.capitalize()}</a>')
     problem.append(_parse(f'<p class="to-back">{" ".join(links)}</p>'))
 

@@ -16,7 +16,7 @@ class QuestionError(ValueError):
 
 
 @dataclass(frozen=True)
-class Mistake:
+class WrongAnswer:
     """A typical wrong answer, and the reply to it."""
 
     written: str
@@ -31,7 +31,7 @@ class Answer:
     written: str
     value: float
     tolerance: float
-    mistakes: list[Mistake]
+    mistakes: list[WrongAnswer]
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ def _items(body: str) -> list[str]:
     return [" ".join(item.split()) for item in items]
 
 
-def _mistake(item: str) -> Mistake:
+def _mistake(item: str) -> WrongAnswer:
     written, _, reply = item.partition(": ")
     if not reply:
         raise QuestionError(f"Write a wrong answer as '- NUMBER: reply', not as: {item}")
-    return Mistake(written, _number(written), reply)
+    return WrongAnswer(written, _number(written), reply)
 
 
 def _choice(letter: str, item: str) -> Choice:

@@ -12,7 +12,7 @@ from sites import ADDRESS, add_book
 from support import lenses, make_course
 
 from autograder.site.build import build
-from autograder.site.serve import serving
+from autograder.site.local_server import serving
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "book").glob("*.md"))

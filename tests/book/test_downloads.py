@@ -2,8 +2,10 @@
 
 import nbformat
 import pytest
+from markdown_it import MarkdownIt
 from sites import ADDRESS
 
+from autograder.site import execution
 from autograder.site.questions import QuestionError, read_answer, read_choices
 
 pytestmark = pytest.mark.xdist_group("book")
@@ -68,3 +70,8 @@ def test_badly_written_answer_is_explained(written, body, cause):
 def test_badly_written_choices_are_explained(body, cause):
     with pytest.raises(QuestionError, match=cause):
         read_choices(body)
+
+
+def test_a_computed_number_that_starts_a_line_does_not_start_a_list():
+    filled = execution._fill("The rank is\n{{ rank }}. So it is singular.", ["1"])
+    assert MarkdownIt().render(filled) == "<p>The rank is\n1. So it is singular.</p>\n"

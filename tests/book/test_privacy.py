@@ -8,9 +8,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import REPO, RIGHT, run
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.model.errors import LensesError
-from autograder.site import handouts, privacy
+from autograder.site import handouts, publishable
 
 pytestmark = pytest.mark.xdist_group("book")
 
@@ -20,8 +20,8 @@ ANSWER = RIGHT["to_miles_answer"]
 def check(root):
     course = Course.open(root)
     published, _ = handouts.published_and_withdrawn(course)
-    privacy.check_handouts(course, published)
-    privacy.check_book(course, {})
+    publishable.check_handouts(course, published)
+    publishable.check_book(course, {})
     return published
 
 

@@ -16,7 +16,7 @@ from autograder.authoring.bench import Bench
 from autograder.authoring.generated import submission
 from autograder.authoring.handout import is_up_to_date, make_handout
 from autograder.course.bundled import copy_course
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.grading.setup import Setup
 from autograder.grading.worker import grader_for
 

@@ -8,7 +8,7 @@ import pytest
 from ordinary import ANSWERS, make_ordinary_course, ordinary_notebook
 from support import RIGHT, make_course, travel_notebook
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.grading.setup import Setup
 from autograder.grading.worker import grader_for
 from autograder.model.submission import Submission

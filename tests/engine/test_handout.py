@@ -13,9 +13,9 @@ from ordinary import make_ordinary_course, ordinary_notebook
 from support import grade, hand_in, lenses, make_course, run, travel_notebook
 
 from autograder.authoring import handout
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.model.errors import LensesError
-from autograder.site.privacy import check_handouts
+from autograder.site.publishable import check_handouts
 
 MARKER = "PLANTED"
 # In each private part of the example: some text, and the same with a marker planted in it.

@@ -6,7 +6,7 @@ import pytest
 from support import BIN, hand_in, make_course, run, travel_notebook
 
 from autograder.authoring.generated import submission
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.grading.grader import Grader
 from autograder.grading.setup import Setup
 from autograder.grading.worker import templates

@@ -11,7 +11,7 @@ import pytest
 from readers import csv_rows, feedback_text, formgraders_gradebook, report_rows, text_of
 from support import grade, hand_in, lenses, make_course, mark, travel_notebook
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.grading.worker import grade_submission
 from autograder.hooks.access import records_of
 from autograder.model.result import Note, Output, Result, ShownCell

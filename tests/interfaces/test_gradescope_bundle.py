@@ -14,7 +14,7 @@ from support import REPO, lenses, make_course, travel_notebook
 
 from autograder.authoring.generated import submission
 from autograder.checks.libraries import ALWAYS_INSTALLED
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.gradescope import container
 from autograder.gradescope.bundle import write_bundle
 from autograder.gradescope.results import results

@@ -13,7 +13,7 @@ from ordinary import make_ordinary_course, ordinary_notebook
 from readers import csv_rows, feedback_text, report_rows
 from support import RIGHT, grade, hand_in, lenses, make_course, mark, run, travel_notebook
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 
 # From the solution, the model answer, the rubric, a hidden check and a known mistake.
 SECRETS = [

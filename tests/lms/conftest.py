@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from lms.kit import POLICY, collect, graded, into, plain
 from lms.samples import attempt, write
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.lms.collecting.origin import Origin
 from autograder.lms.lateness import LatePolicy
 from autograder.model.errors import LensesError

@@ -11,7 +11,7 @@ from homework import Homework, question
 from ordinary import assert_cell, cell, notebook_of
 from support import grade, hand_in
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 from autograder.grading import worker
 from autograder.grading.setup import Setup
 from autograder.model.submission import Submission

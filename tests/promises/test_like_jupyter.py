@@ -11,7 +11,7 @@ from jupyter_client.manager import start_new_kernel
 from ordinary import cell, notebook_of
 from support import grade, hand_in, new_cell, scores
 
-from autograder.course.settings import Course
+from autograder.course.course import Course
 
 FILES = {
     "tool.sh": '#!/bin/sh\necho "tool $1"\n',

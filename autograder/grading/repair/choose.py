@@ -8,8 +8,8 @@ from ...model.assignment import Assignment, Notebook
 from ...model.errors import UngradableError
 from ...model.result import Note
 from ...model.submission import Contents, Submission
+from .evidence import Evidence, is_blank_handout, weigh
 from .parse import UNREADABLE_CHARACTER, HandedCell, parse_notebook
-from .recognise import Evidence, is_blank_handout, weigh
 
 MOST_LISTED = 5
 DOCUMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".pdf", ".doc", ".docx", ".odt", ".md", ".tex")

@@ -20,7 +20,7 @@ def similarity(one: str, other: str) -> float:
     return matcher.ratio()
 
 
-class Matching:
+class CellMatching:
     """Throughout the repairs, an `index` counts the handout's cells and a `position` the handed-in ones."""
 
     def __init__(self, handout: Sequence[Cell], handed: Sequence[HandedCell]) -> None:

@@ -11,7 +11,7 @@ from ...model.assignment import Cell, Notebook
 from ...model.code import defined_names, is_untouched, words
 from ...model.result import Note
 from .additions import added_to, only_adds_to
-from .match import CELLS_COMPARED, Matching, similarity
+from .match import CELLS_COMPARED, CellMatching, similarity
 from .parse import HandedCell
 
 ANSWERS = ("answer", "written")
@@ -45,7 +45,7 @@ class Rebuilder:
         self.notebook = notebook
         self.handout = notebook.cells
         self.handed = handed
-        self.matching = Matching(self.handout, handed)
+        self.matching = CellMatching(self.handout, handed)
         self._repairs: dict[str, list[int]] = defaultdict(list)
         self._differing: set[int] = set()  # cells whose spare copies may hold work of their own
         copies = defaultdict(list)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from ...model.assignment import Cell
 from ...model.code import is_untouched, statements, words
+from .evidence import STUB_LINES
 from .parse import HandedCell
 from .rebuild import Rebuilder
-from .recognise import STUB_LINES
 
 
 def outdated_stubs(rebuilder: Rebuilder) -> Iterator[Cell]:

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...model.errors import LensesError
 from ...model.submission import Contents, Submission
 from ..deadlines import Deadlines
 from .archives import OUTSIDE
 from .attempts import Attempt, attempts_in
 from .intake import Collection, Intake
+from .opening import archive_name, list_source
 from .origin import Origin, origins
 from .owners import OwnedFile, Owners, find_owners
-from .source import archive_name, list_source
 from .student_ids import Person, student_ids
 
 # A download is another assignment's if more than this share of its readable notebooks are, and at least so many.

@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...course.writing import write_atomically
 from ..timestamps import TIMESTAMP_FILE, read_timestamp
 from .origin import Origin, save_origin

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...model.result import Note
 from ...model.submission import Contents, Submission
 from ..deadlines import Deadlines

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...course.writing import write_atomically
 from ...model.errors import LensesError
 from ...model.result import Note

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
-from ...course.settings import Course
+from ...course.course import Course
 from ..systems.description import Lms, Upload
 from .listing import shortened
 from .origin import origins

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...course.writing import write_atomically
 from ...model.errors import LensesError
 from ...model.grade import Grade, Mark

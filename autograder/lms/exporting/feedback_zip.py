@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bs4 import BeautifulSoup
 
-from ...course.settings import Course
+from ...course.course import Course
 from ..collecting.listing import TAR_ENDING, list_folder, oldest_first
 from ..collecting.origin import Origin
 from ..systems.known import SYSTEMS

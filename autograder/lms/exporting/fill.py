@@ -6,7 +6,7 @@ from ...model.grade import Grade
 from ..collecting.origin import Origin
 from ..systems.description import Column, Row, fold, is_number
 from .column import maximum_of
-from .matching import Matching
+from .matching import RowMatching
 from .plain_csv import why_no_score
 from .sheet import Sheet
 
@@ -18,7 +18,7 @@ DECIMALS = 2
 def fill(sheet: Sheet, column: Column, students: list[tuple[Grade, Origin]]) -> list[str]:
     """Change the sheet in memory, and return the lines to print."""
     filler = _Filler(sheet, column)
-    matching = Matching(sheet, {grade.result.student: origin for grade, origin in students})
+    matching = RowMatching(sheet, {grade.result.student: origin for grade, origin in students})
     lines = []
     for grade, _ in students:
         if remarks := filler.enter(grade, matching):
@@ -43,7 +43,7 @@ class _Filler:
         self.decimal_mark = sheet.decimal_mark(column)
         self.filled = 0
 
-    def enter(self, grade: Grade, matching: Matching) -> list[str]:
+    def enter(self, grade: Grade, matching: RowMatching) -> list[str]:
         """Give the grade to its student, or to each member of its group. Returns what there is to say about it."""
         if grade.final is None:
             return [f"left untouched, as {why_no_score(grade)}"]

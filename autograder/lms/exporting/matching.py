@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import replace
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...model.errors import LensesError
 from ..collecting.origin import Origin, origins, save_origin
 from ..systems.description import Match, Row, RowIndex, Submitter
 from .sheet import Sheet
 
 
-class Matching:
+class RowMatching:
     """Which rows of a sheet belong to whom. Where that is in doubt, nothing is guessed."""
 
     def __init__(self, sheet: Sheet, students: dict[str, Origin]) -> None:
@@ -46,7 +46,7 @@ def remember_times(course: Course, name: str, sheet: Sheet) -> list[str]:
     """Store the sheet's times of submission, so that every output has them. Returns a line for each that changed."""
     known = origins(course, name)
     students = {student: known.get(student, Origin()) for student in course.students(name)}
-    matching = Matching(sheet, students)
+    matching = RowMatching(sheet, students)
     lines = []
     for student, origin in students.items():
         # The sheet dates the latest upload to its own LMS, and so says nothing about any other work.

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ..channel import Channel
-from ..libraries import LEVELS
+from ..preloading import LEVELS
 from .forkserver import ForkServer, wait_for
 from .shell import Shell
 from .substitutes import install_substitutes

@@ -8,8 +8,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_solution
 
+from ..course.course import LOCAL_BOOK, Course
 from ..course.private import SECRET_REGION, is_backup, why_private
-from ..course.settings import LOCAL_BOOK, Course
 from ..course.source import PRIVATE_FILES, SourceFiles, sort_source
 from ..model.errors import LensesError
 from . import handouts

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..model.digests import digest_of
 from ..model.result import Result, ShownCell

@@ -1,4 +1,4 @@
-"""A course's folders and settings, read from nbgrader_config.py."""
+"""A course: where its folders, its gradebook and its seed are."""
 
 import secrets
 from dataclasses import dataclass

@@ -10,11 +10,11 @@ from . import flags
 from .repair.choose import Candidate
 from .repair.rebuild import Rebuilder
 from .repair.versions import outdated_stubs
-from .runner import Files, Run, Runner
+from .runner import FilesBeside, Run, Runner
 
 
 @dataclass(frozen=True)
-class Attempt:
+class BestRun:
     """The run of the repaired notebook, and the scores that count."""
 
     candidate: Candidate
@@ -27,7 +27,7 @@ class Attempt:
         return sum(question.score or 0.0 for question in self.questions)
 
 
-def attempt(runner: Runner, notebook: Notebook, candidate: Candidate, files: Files) -> Attempt:
+def best_run(runner: Runner, notebook: Notebook, candidate: Candidate, files: FilesBeside) -> BestRun:
     """Run the repaired notebook. If that loses points, each question also gets what it earns as it was handed in."""
     rebuilder = Rebuilder(notebook, candidate.cells)
     run = runner.run(notebook, rebuilder.repaired(), files)
@@ -44,7 +44,7 @@ def attempt(runner: Runner, notebook: Notebook, candidate: Candidate, files: Fil
         if not candidate.evidence.has_the_questions:
             notes.append(Note(f"The questions in {candidate.path} differ from the handout's.", attention=True))
         notes += flags.notes_on_older_handout(list(outdated_stubs(rebuilder)), notebook.cells, lost)
-    return Attempt(candidate, run, questions, [*notes, *flags.notes_on(run, questions)])
+    return BestRun(candidate, run, questions, [*notes, *flags.notes_on(run, questions)])
 
 
 def _lost(questions: list[QuestionResult]) -> set[str]:

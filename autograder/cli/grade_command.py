@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..gradebook.store import open_gradebook
 from ..grading.batch import grade_batch
 from ..grading.pool import Pool

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader.plugins import CsvExportPlugin
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..course.writing import write_atomically
 from ..gradebook.tables import RESULTS
 from ..lms.exporting.plain_csv import never_a_formula

@@ -13,7 +13,7 @@ USUAL_PORT = 8000
 ANY_FREE_PORT = 0
 
 
-class Files(SimpleHTTPRequestHandler):
+class QuietHandler(SimpleHTTPRequestHandler):
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")  # So that a reload shows the latest build.
         super().end_headers()
@@ -25,7 +25,7 @@ class Files(SimpleHTTPRequestHandler):
 @contextmanager
 def serving(site: Path, port: int = ANY_FREE_PORT) -> Iterator[str]:
     """Serve a folder in the background, and give its address. If `port` is taken, a free one is used."""
-    handler = partial(Files, directory=str(site))
+    handler = partial(QuietHandler, directory=str(site))
     try:
         server = ThreadingHTTPServer((LOOPBACK, port), handler)
     except OSError:

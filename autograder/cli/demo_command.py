@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ..authoring.classroom import write_class
 from ..course.bundled import bundled_course, copy_course
-from ..course.settings import Course
+from ..course.course import Course
 from ..grading.pool import Pool
 from ..reports.terminal import say
-from .grade import run_grade
+from .grade_command import run_grade
 
 CLASS_SIZE = 30
 

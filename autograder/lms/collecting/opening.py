@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from ...course.settings import Course
+from ...course.course import Course
 from ...model.errors import LensesError
 from ...model.limits import MB, Limits
 from .archives import TooLargeError, Unpacker

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from ..course.settings import Course
+from ..course.course import Course
 from ..gradebook.store import open_gradebook
 from ..grading.records import Records
 from ..grading.setup import Setup
