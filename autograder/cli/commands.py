@@ -83,8 +83,14 @@ def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None
     from ..grading.setup import Setup
 
     course = Course.open(Path.cwd())
+    refusals = []
     for each in [name] if name else course.assignments() or [""]:
-        say(release(course, Setup.of(course, each, trust), seeds, check_only))
+        try:
+            say(release(course, Setup.of(course, each, trust), seeds, check_only))
+        except LensesError as error:  # one unsound assignment must not hold up the others
+            refusals.append(str(error))
+    if refusals:
+        raise LensesError("\n".join(refusals))
 
 
 @lenses.command()

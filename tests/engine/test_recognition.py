@@ -84,3 +84,11 @@ def test_folders_of_sections_are_not_taken_for_students(tmp_path):
         (tmp_path / "download" / f"{path}.ipynb").write_text(json.dumps(notebook_of(course.solved())))
     assert "one folder at a time" in lenses(course.root, "grade", "hw", tmp_path / "download", ok=False).stderr
     assert list(grade(course.root, "hw", tmp_path / "download" / "monday")) == ["s1", "s2"]
+
+
+def test_one_unsound_assignment_does_not_hold_up_the_release_of_another(tmp_path):
+    Homework(tmp_path, question("q", "n = 7", "assert n == 7"))
+    (tmp_path / "source" / "a").mkdir()
+    (tmp_path / "source/a/a.ipynb").write_text(json.dumps(notebook_of(question("q", "n = 6", "assert n == 7"))))
+    assert "a was not released" in lenses(tmp_path, "release", ok=False).stderr
+    assert [path.name for path in (tmp_path / "release").iterdir()] == ["hw"]
