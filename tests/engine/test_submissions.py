@@ -260,7 +260,7 @@ CASES = {
         "MemoryError",
     ),
     "memory-among-processes": Case(
-        with_cell("import os, time\nfor _ in range(2):\n    os.fork()\nhog = b'x' * 3 * 10**8\ntime.sleep(9)"),
+        with_cell("import os, time\nif True:\n    os.fork(); os.fork()\n    hog = b'x' * 3 * 10**8\n    time.sleep(9)"),
         note="900 MB of memory",
     ),
     "blank-handout": Case(

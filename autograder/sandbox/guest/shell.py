@@ -62,6 +62,7 @@ class Shell(InteractiveShell):
         self.request = request
         self.error: Error | None = None
         self.forgiven = False
+        self.running_pid = os.getpid()
         self.statements_run = self.empty_replies = 0
         self.outputs.start(request.keep_output)
         source = MEASURING_MAGIC.sub("", request.source) if request.forgiving else request.source
@@ -87,7 +88,8 @@ class Shell(InteractiveShell):
             return True
         self.statements_run += 1
         self.forgiven |= self.error is not None
-        os.write(self.trail, STATEMENT_MARK)
+        if os.getpid() == self.running_pid:  # and not a copy that the cell has forked
+            os.write(self.trail, STATEMENT_MARK)
         if not self.request.by_student:
             self.tampering.instructors_cells.add(code_obj.co_filename)
         failed = await super().run_code(code_obj, result, async_=async_)
