@@ -15,7 +15,7 @@ from ..model.code import statements
 from .bench import Bench, Judge, TrialStudent, questions_of, reason_given
 from .leaks import always, copying_earns_points
 from .mutants import mutants, read_labels
-from .selfcheck_folder import recorded_replies
+from .recording import recorded_replies
 
 JUNK = {"None": None, "NaN": float("nan"), "text": "text", "an object that equals everything": Opaque("Anything")}
 # Mutants are tried under one fixed seed, so that one list of equivalent mutants holds in every course.

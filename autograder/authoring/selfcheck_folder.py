@@ -4,23 +4,18 @@ import ast
 import json
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from ..checks.libraries import ALWAYS_INSTALLED
-from ..checks.recognise import Key
-from ..checks.replay import PUBLIC_SEED, Log, record
-from ..checks.wire import encode
 from ..course.config import CONFIG_FILE
 from ..course.course import Course
 from ..model.assignment import Assignment
 from ..model.code import imported_modules, needed_for
 from ..model.errors import LensesError
-from .bench import Bench, questions_of
+from .bench import Bench
+from .recording import recorded_replies
 
 RECORDING = "selfcheck/recorded.json"
 VISIBLE_CHECKS = "selfcheck/visible_checks.py"
-# A call that the checks make under this seed as well as under the public one has fixed inputs.
-SECOND_SEED = "another"
 LIBRARY = Path(__file__).parents[1] / "checks"
 CHECKS_DOCSTRING = '"""The checks that `check` runs. Grading runs these and more, on other inputs."""'
 INIT = '''"""The self-check for this assignment. Keep this folder beside the notebook; there is no need to open it."""
@@ -48,30 +43,6 @@ def selfcheck_files(course: Course, bench: Bench) -> dict[str, bytes]:
         RECORDING: f"{json.dumps(recording)}\n".encode(),
         **{f"selfcheck/checks/{path.name}": path.read_bytes() for path in sorted(LIBRARY.glob("*.py"))},
     }
-
-
-def recorded_replies(bench: Bench) -> dict[str, Any]:
-    """What the reference and the known mistakes reply in the visible checks, less what would be an answer."""
-    references: dict[str, Log] = {}
-    keys: dict[str, Key] = {}
-    for notebook in filter(questions_of, bench.assignment.notebooks):
-        public = bench.judge(notebook, PUBLIC_SEED, visible_only=True)
-        second = bench.judge(notebook, SECOND_SEED, visible_only=True)
-        for question in questions_of(notebook):
-            references |= {check.name: public.calls_to_reference(check) for check in public.checks(question)}
-            keys[question] = _without_fixed_calls(public.key(question), second.key(question))
-    return record(references, keys)
-
-
-def _without_fixed_calls(key: Key, under_another_seed: Key) -> Key:
-    """Grading repeats a call with no arguments, or with fixed ones, so the reply to it is an answer."""
-    fixed = {encode(probe) for probe in under_another_seed.probes}
-    kept = [index for index, probe in enumerate(key.probes) if encode(probe) not in fixed]
-    signatures = []
-    for signature in key.signatures:
-        replies = {new: signature.replies[old] for new, old in enumerate(kept) if old in signature.replies}
-        signatures.append(signature._replace(replies=replies))
-    return Key([key.probes[index] for index in kept], [key.right[index] for index in kept], signatures)
 
 
 def _modules_in_grading(course: Course, assignment: Assignment) -> list[str]:
