@@ -50,5 +50,5 @@ def _current_grades(records: Records) -> list[Grade]:
                 f"{student} has not been graded since their files, the assignment or the grader last changed. "
                 f"Run `lenses grade {name}` first."
             )
-        grades.append(records.publish(grade))
+        grades.append(records.publish(ticket, grade))
     return grades

@@ -33,7 +33,7 @@ def grade_batch(records: Records, students: Iterable[str], pool: Pool, force: bo
         ticket, submission = records.read(student)
         grade = None if force else records.settled(ticket)
         if grade and not grade.result.retry:
-            yield records.publish(grade)
+            yield records.publish(ticket, grade)
             continue
         queue.add(_Job(submission, ticket))
         while len(queue.running) > WAITING_PER_WORKER * pool.workers():
@@ -66,7 +66,7 @@ class _Queue:
                 self._reference = self._read_reference(result)
             while self._reference and self._held:
                 ticket, held = self._held.pop(0)
-                yield self.records.publish(self.records.save(ticket, self._reference.applied_to(held)))
+                yield self.records.save(ticket, self._reference.applied_to(held))
 
     def _read_reference(self, result: Result) -> ReferenceFindings:
         if not result.graded:

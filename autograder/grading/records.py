@@ -1,13 +1,14 @@
 """One assignment's records: what each student handed in, the result that is kept for it, and what is made from that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..course.course import Course
 from ..gradebook.saved import SavedResult
 from ..gradebook.shown_cells import NotebookFiles
-from ..gradebook.store import Gradebook
+from ..gradebook.store import Gradebook, open_gradebook
 from ..lms.collecting.origin import Origin, origins
 from ..lms.collecting.reading import read_submission
 from ..lms.lateness import LatePolicy
@@ -42,10 +43,11 @@ class Ticket:
     student: str
     fingerprint: str  # a digest of the setup and the student's files
     receipts: dict[str, bytes]  # the files that nbgrader's exchange puts beside a submission
+    saved: SavedResult | None  # what the gradebook held when the files were read
 
 
 class Records:
-    """A submission is `read`, its result is `save`d, and its `grade` is `publish`ed.
+    """A submission is `read`. Then its `settled` grade is `publish`ed, or a new result is `save`d.
 
     Only the coordinator holds one, so workers write nothing.
     """
@@ -82,26 +84,26 @@ class Records:
             submission = Submission({}, (UNFIT_NAME,))
         receipts = {name: submission.files.pop(name) for name in RECEIPTS if name in submission.files}
         fingerprint = digest_of(self.setup.digest, list(submission.files.items()), submission.refused, receipts)
-        return Ticket(student, fingerprint, receipts), submission
+        return Ticket(student, fingerprint, receipts, self.gradebook.saved(student)), submission
 
     def settled(self, ticket: Ticket) -> Grade | None:
         """The student's grade, if nothing has changed since it was saved, and nothing that was saved is lost."""
-        saved = self.gradebook.saved(ticket.student)
+        saved = ticket.saved
         if saved is None or saved.fingerprint != ticket.fingerprint:
             return None
         if saved.notebooks:
             has_notebooks = self._notebooks.holds(ticket.student, saved.notebooks)
             if not has_notebooks or not has_autograded(self.course, self.setup.assignment, ticket.student):
                 return None
-        return self.grade(ticket.student)
+        return self._grade_of(saved)
 
     def save(self, ticket: Ticket, result: Result) -> Grade:
-        """Keep a new result, unless it would take the place of real work without being any.
+        """Keep and publish a new result, unless it would take the place of real work without being any.
 
         The gradebook is written last, so a run that is killed before then does this student again.
         """
         student = ticket.student
-        earlier = self.gradebook.saved(student)
+        earlier = ticket.saved
         if earlier and _must_stand(earlier.result, result) and (submission := self.gradebook.submission(student)):
             saved, timestamp = self._with_earlier_result(earlier, ticket, result), submission.timestamp
         else:
@@ -110,9 +112,11 @@ class Records:
         self.gradebook.save(saved, timestamp, (origin.name or student) if origin else "")
         if earlier and earlier.result.score != saved.result.score:
             self.tally.changes.append(ScoreChange(student, earlier.result.score, saved.result.score))
-        grade = self.grade(student)
+        # Read back, so that the feedback is made from exactly what a later run will find.
+        stored = self.gradebook.saved(student)
+        grade = self._grade_of(stored)
         assert grade
-        return grade
+        return self.publish(replace(ticket, saved=stored), grade)
 
     def _with_new_result(self, ticket: Ticket, result: Result) -> tuple[SavedResult, datetime | None]:
         """Write a result's files. Returns what the gradebook is to hold, and the time of submission."""
@@ -147,11 +151,13 @@ class Records:
 
     def grade(self, student: str) -> Grade | None:
         """The stored result, with the marks, the notes and the deadlines as they are now."""
-        saved = self.gradebook.saved(student)
+        return self._grade_of(self.gradebook.saved(student))
+
+    def _grade_of(self, saved: SavedResult | None) -> Grade | None:
         grade = self.gradebook.grade(saved) if saved else None
         if saved is None or grade is None:
             return None
-        origin = self.origins.get(student, Origin())
+        origin = self.origins.get(saved.result.student, Origin())
         notes = [*origin.all_notes, *grade.result.notes]
         if saved.overwritten:
             notes.append(Note(saved.overwritten, attention=True))
@@ -160,9 +166,9 @@ class Records:
         result = replace(grade.result, notes=tuple(notes))
         return self.late_policy.apply(replace(grade, result=result, name=origin.name), origin)
 
-    def publish(self, grade: Grade) -> Grade:
+    def publish(self, ticket: Ticket, grade: Grade) -> Grade:
         """Bring the student's feedback up to date, and count the grade for the class report."""
-        saved = self.gradebook.saved(grade.result.student)
+        saved = ticket.saved
         assert saved
         page = FeedbackPage(self.course, self.setup.assignment, grade, saved.fingerprint + saved.notebooks)
         if not page.is_current():
@@ -184,6 +190,24 @@ class Records:
     def _count(self, grade: Grade) -> None:
         self.gradebook.keep_penalty(grade)
         self.tally.add(grade)
+
+
+@contextmanager
+def records_of(course: Course, name: str) -> Iterator[Records]:
+    """An assignment's records. Afterwards the class report and the gradebook's late penalties are up to date."""
+    setup = Setup.of(course, name)
+    with open_gradebook(course, setup.assignment) as gradebook:
+        records = Records(course, setup, gradebook)
+        try:
+            yield records
+        finally:
+            records.write_report()
+
+
+def update_class_report(course: Course, name: str) -> None:
+    """Bring the class report in line with the gradebook. It waits for any other run that has the gradebook open."""
+    with records_of(course, name):
+        pass
 
 
 def _must_stand(earlier: Result, new: Result) -> bool:

@@ -1,14 +1,10 @@
 """Reaching a course and its records from inside one of nbgrader's commands."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from ..course.course import Course
-from ..gradebook.store import open_gradebook
-from ..grading.records import Records
-from ..grading.setup import Setup
+from ..grading.records import records_of
 from ..model.grade import Grade
 
 
@@ -17,18 +13,6 @@ def course_of(config: Any, root: str) -> Course:
     config = copy.deepcopy(config)
     config.CourseDirectory.root = root
     return Course(config)
-
-
-@contextmanager
-def records_of(course: Course, name: str) -> Iterator[Records]:
-    """An assignment's records. Afterwards the class report and the gradebook's late penalties are up to date."""
-    setup = Setup.of(course, name)
-    with open_gradebook(course, setup.assignment) as gradebook:
-        records = Records(course, setup, gradebook)
-        try:
-            yield records
-        finally:
-            records.write_report()
 
 
 def current_grades(course: Course, name: str) -> dict[str, Grade]:

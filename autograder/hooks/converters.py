@@ -17,15 +17,15 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from ..authoring.handout import write_handout
 from ..course.course import Course
 from ..course.writing import write_atomically
-from ..gradebook.store import open_gradebook
 from ..grading.batch import grade_batch
 from ..grading.pool import Pool
+from ..grading.records import records_of, update_class_report
 from ..grading.setup import Setup
 from ..grading.worker import grader_for
 from ..model.errors import LensesError
 from ..reports.autograded import for_students
 from ..reports.terminal import printable
-from .access import course_of, current_grades, records_of
+from .access import course_of, current_grades
 
 
 class _TakesOver:
@@ -103,8 +103,7 @@ class HandoutExporter(_TakesOver, NotebookExporter):
         for note in write_handout(course, grader_for(Setup.of(course, name))):
             self.tell(note)
         if not self.converter.no_database:
-            with open_gradebook(course, course.assignment(name)):
-                pass  # opening it has entered the assignment's questions
+            update_class_report(course, name)  # this first enters the assignment's questions in the gradebook
         self.converter.run_post_convert_hook()
 
 

@@ -12,8 +12,8 @@ from readers import csv_rows, feedback_text, formgraders_gradebook, report_rows,
 from support import grade, hand_in, lenses, make_course, mark, travel_notebook
 
 from autograder.course.course import Course
+from autograder.grading.records import records_of
 from autograder.grading.worker import grade_submission
-from autograder.hooks.access import records_of
 from autograder.model.result import Note, Output, Result, ShownCell
 
 DUE = datetime(2027, 1, 15, 12)
@@ -119,7 +119,7 @@ def graded(tmp_path):
 
 def save(course, result):
     with records_of(course, "travel") as records:
-        return records.publish(records.save(records.read(result.student)[0], result))
+        return records.save(records.read(result.student)[0], result)
 
 
 def test_the_last_real_work_stands_with_its_time_whatever_follows_it(graded):

@@ -3,7 +3,7 @@
 import re
 from os.path import commonprefix
 
-from .description import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload, read_time, rows_keyed_by
 
 # <assignment>_<username>_attempt_<time>_<file>, or the same with ".txt" in place of the file for a receipt.
 FILE = re.compile(r"(?P<stem>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
@@ -58,11 +58,7 @@ def columns(table: Table) -> list[Column]:
 
 
 def rows(table: Table) -> list[Row]:
-    return [
-        Row(cells, name=table.text(cells, *NAME_HEADINGS), keys=(username,), logins=table.get(cells, *LOGIN_HEADINGS))
-        for cells in table.body
-        if (username := table.text(cells, "username"))
-    ]
+    return rows_keyed_by("username", table, NAME_HEADINGS, LOGIN_HEADINGS)
 
 
 LMS = Lms(

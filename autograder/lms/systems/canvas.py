@@ -2,7 +2,7 @@
 
 import re
 
-from .description import Cells, Column, Lms, Paths, Row, Table, Upload, fold
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload, fold, rows_keyed_by
 
 # <name>_[LATE_]<user id>_<attachment id>_<file>
 NAMED_FILE = re.compile(
@@ -62,11 +62,7 @@ def columns(table: Table) -> list[Column]:
 
 
 def rows(table: Table) -> list[Row]:
-    return [
-        Row(cells, name=table.text(cells, *NAME_HEADINGS), keys=(user_id,), logins=table.get(cells, *LOGIN_HEADINGS))
-        for cells in table.body
-        if (user_id := table.text(cells, "id"))
-    ]
+    return rows_keyed_by("id", table, NAME_HEADINGS, LOGIN_HEADINGS)
 
 
 LMS = Lms(

@@ -67,6 +67,15 @@ class Row:
     locked: bool = False
 
 
+def rows_keyed_by(heading: str, table: Table, names: tuple[str, ...], logins: tuple[str, ...]) -> list[Row]:
+    """The lines that have a key under this heading. `names` and `logins` are the headings of those columns."""
+    return [
+        Row(cells, name=table.text(cells, *names), keys=(key,), logins=table.get(cells, *logins))
+        for cells in table.body
+        if (key := table.text(cells, heading))
+    ]
+
+
 class Match(NamedTuple):
     """The rows that a submission could belong to. Unless they are a group's, more than one means doubt."""
 
