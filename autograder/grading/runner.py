@@ -132,7 +132,12 @@ class Runner:
         folder = Path(tempfile.mkdtemp(dir=self.templates.home))
         path = folder / f"checks_{folder.name}.py"
         path.write_text(self.assignment.checks, encoding="utf-8")
-        return Suite(path)
+        private = folder / "private"  # like the checks, it lies where no sandbox can read
+        private.mkdir()
+        for name, content in self.assignment.private.items():
+            (private / name).parent.mkdir(parents=True, exist_ok=True)
+            (private / name).write_bytes(content)
+        return Suite(path, private)
 
     def examiner(self, notebook: Notebook) -> "LiveExaminer":
         from .live_reference import LiveExaminer, start_reference

@@ -134,6 +134,7 @@ class Assignment:
     imports: tuple[str, ...]  # the modules that the handout imports
     digest: str  # changes when anything that can affect a result does
     linked_folders: dict[str, str] = field(default_factory=dict)  # where each link in the source folder leads
+    private: dict[str, bytes] = field(default_factory=dict)  # the files that only checks read, by path in private/
 
     @property
     def max_score(self) -> float:
