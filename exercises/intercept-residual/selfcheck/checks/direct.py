@@ -1,4 +1,4 @@
-"""Calling a check without pytest. That covers parameters, our three fixtures and plain fixtures in the same file."""
+"""Calling a check without pytest. That covers parameters, our own fixtures and plain fixtures in the same file."""
 
 import inspect
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pytest
 
-OUR_FIXTURES = {"student", "reference", "rng"}
+OUR_FIXTURES = {"student", "reference", "rng", "private"}
 KNOWN_MARKS = {"question", "visible", "parametrize"}
 
 

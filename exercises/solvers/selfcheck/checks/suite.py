@@ -45,10 +45,11 @@ class Check:
 
 
 class Suite:
-    """The checks in one file."""
+    """The checks in one file. `private` is the folder of data that only the hidden ones may read."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, private: Path | None = None) -> None:
         self.path = path.resolve()
+        self.private = private
         collector = _Collector()
         self._pytest(collector)
         self.checks = collector.checks
@@ -61,7 +62,12 @@ class Suite:
     def run(self, check: Check, student: Proxy, reference: Proxy, seed: str) -> BaseException | None:
         """What the check raised, or None if it ran to its end. Its inputs depend on its name and the seed alone."""
         digest = hashlib.sha256(f"{seed}:{check.name}".encode()).digest()
-        fixtures = {"student": student, "reference": reference, "rng": np.random.default_rng(list(digest))}
+        fixtures = {
+            "student": student,
+            "reference": reference,
+            "rng": np.random.default_rng(list(digest)),
+            "private": None if check.visible else self.private,
+        }
         with np.errstate(all="ignore"), restoring_random_state():
             random.seed(digest)
             np.random.seed(list(digest))
@@ -119,6 +125,11 @@ class _Collector(_Plugin):
                 self.checks.append(_as_check(item, mark))
             else:
                 self.problems.append(f"{item.name} needs a mark such as @pytest.mark.question('my_function').")
+            if item.get_closest_marker("visible") and _uses_private_data(item):
+                self.problems.append(
+                    f"{item.name} is visible and uses the fixture `private`. A visible check runs on the student's "
+                    "computer, which must not have that data. Take its `visible` mark off."
+                )
         return True
 
 
@@ -141,6 +152,10 @@ class _Runner(_Plugin):
     def rng(self) -> Any:
         return self._fixtures["rng"]
 
+    @pytest.fixture
+    def private(self) -> Any:
+        return self._fixtures["private"]
+
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         items[:] = [item for item in items if item.nodeid == self._check.node]
 
@@ -159,6 +174,14 @@ class _Runner(_Plugin):
         except BaseException as error:  # pytest would spend longer describing a failure than the check took
             self.raised = error
         return True
+
+
+def _uses_private_data(item: pytest.Item) -> bool:
+    """Whether a check asks for our fixture `private`, itself or through another. The author may have their own."""
+    if not isinstance(item, pytest.Function) or "private" not in item.fixturenames:
+        return False
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return "private" not in parameters and "private" not in vars(item.module)
 
 
 def _as_check(item: pytest.Function, question: pytest.Mark) -> Check:
