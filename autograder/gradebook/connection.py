@@ -5,6 +5,7 @@ import sqlalchemy as sql
 from ..course.course import Course
 from ..course.database import database_file, holds_results, unusable
 from ..model.errors import LensesError
+from .marking_tables import require_known_format
 from .tables import NBGRADER_REVISION, NBGRADER_TABLES, OUR_TABLES, SCHEMA_VERSION
 
 BUSY_SECONDS = 60  # how long to wait while formgrader is writing
@@ -26,6 +27,7 @@ def connect(course: Course) -> sql.Engine:
             advice = "it was made by an older nbgrader. Run `nbgrader db upgrade`, which also keeps a copy"
             raise unusable(course.gradebook_address, advice)
         OUR_TABLES.create_all(db)
+        require_known_format(db)
     return engine
 
 

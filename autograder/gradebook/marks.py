@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,9 @@ import sqlalchemy as sql
 from ..model.assignment import Assignment, Cell
 from ..model.grade import Grade, Mark
 from ..model.result import Result
+from .hand_marks import marking_in_force
+from .marking_tables import MARKINGS
+from .rubrics import read_rubrics
 from .sync import RowIds
 from .tables import COMMENTS, SCORES, STUDENTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS, add_row, find_or_add_row
 
@@ -26,6 +30,7 @@ FIND_STUDENT = STUDENTS.select().filter_by(id=sql.bindparam("student"))
 FIND_SUBMISSION = SUBMISSIONS.select().filter_by(
     assignment_id=sql.bindparam("assignment"), student_id=sql.bindparam("student")
 )
+FIND_MARKINGS = MARKINGS.select().filter_by(assignment=sql.bindparam("assignment"), student=sql.bindparam("student"))
 
 
 class MarkRows:
@@ -51,24 +56,35 @@ class MarkRows:
         """A student's row in nbgrader's table of submissions, or None."""
         return db.execute(FIND_SUBMISSION, {"assignment": self.ids.assignment, "student": student}).first()
 
-    def marks(self, db: sql.Connection, submission_id: str, changed: Set[str]) -> tuple[Mark, ...] | None:
+    def marks(self, db: sql.Connection, submission: Any, changed: Set[str]) -> tuple[Mark, ...] | None:
         """A mark for each cell with points, or None if a question has been added since the submission was saved."""
-        rows = _rows(db, self._find_scores, submission_id)
+        rows = _rows(db, self._find_scores, submission.id)
         if len(rows) < len(self.ids.scored_cells):
             return None
+        ours = self._markings(db, submission)
+        rubrics = read_rubrics(db, self.assignment.name) if ours else {}
         marks = []
-        for notebook in self.assignment.notebooks:
-            for cell in notebook.cells:
-                key = f"{notebook.name}/{cell.id}"
-                if key in self.ids.scored_cells:
-                    marks.append(_mark(notebook.name, cell, rows[self.ids.scored_cells[key]], key in changed))
+        for key, cell in self.assignment.scored_cells.items():
+            row = rows[self.ids.scored_cells[key]]
+            mark = _mark(key.partition("/")[0], cell, row, key in changed)
+            if key in ours:
+                marking = marking_in_force(ours[key], row.manual_score, rubrics[key])
+                items = tuple(item for item_id, item in rubrics[key].items() if item_id in marking.items)
+                mark = replace(mark, items=items, adjustment=marking.adjustment)
+            marks.append(mark)
         return tuple(marks)
 
-    def comments(self, db: sql.Connection, submission_id: str) -> dict[str, str]:
-        """What markers wrote, by "notebook/id"."""
-        rows = _rows(db, self._find_comments, submission_id)
-        found = {key: rows[cell_id] for key, cell_id in self.ids.commented_cells.items() if cell_id in rows}
-        return {key: row.manual_comment for key, row in found.items() if row.manual_comment}
+    def comments(self, db: sql.Connection, submission: Any) -> dict[str, str]:
+        """What markers wrote, by "notebook/id". nbgrader has no place for a comment on a test, so our table has it."""
+        rows = _rows(db, self._find_comments, submission.id)
+        found = {key: row.marking["comment"] for key, row in self._markings(db, submission).items()}
+        for key, cell_id in self.ids.commented_cells.items():
+            found[key] = rows[cell_id].manual_comment if cell_id in rows else None
+        return {key: comment for key, comment in found.items() if comment}
+
+    def _markings(self, db: sql.Connection, submission: Any) -> dict[str, Any]:
+        rows = db.execute(FIND_MARKINGS, {"assignment": self.assignment.name, "student": submission.student_id})
+        return {row.question: row for row in rows if row.question in self.ids.scored_cells}
 
     def write(
         self, db: sql.Connection, result: Result, timestamp: datetime | None, edited: Set[str], unconfirmed: Set[str]

@@ -1,6 +1,6 @@
 """One assignment's results and marks in the gradebook. Each method is one transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,7 +17,11 @@ from ..model.assignment import Assignment
 from ..model.grade import DueDates, Grade
 from ..model.result import Note, Result
 from .connection import connect
+from .earlier_answers import keep_earlier_answers
+from .flags import flag_id
+from .ledger import Ledger
 from .marks import MarkRows, enrol
+from .progress import MarkerProgress, marker_progress
 from .saved import FORMAT, SavedResult, decode, encode, format_of
 from .sync import sync_assignment
 from .tables import ASSIGNMENTS, REMARKS, RESULTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS
@@ -26,6 +30,7 @@ ONE_RESULT: dict[str, Any] = {"assignment": sql.bindparam("assignment"), "studen
 FIND_RESULT = RESULTS.select().filter_by(**ONE_RESULT)
 DELETE_RESULT = RESULTS.delete().filter_by(**ONE_RESULT)
 SCORE_OF_AN_EARLIER_RUN = Note("Any score that formgrader shows is left from an earlier run, and does not count.")
+RUBRIC_CHANGES = "The last change to a rubric in the source"
 
 
 @contextmanager
@@ -58,6 +63,11 @@ class Gradebook:
             self._ids = sync_assignment(db, course, assignment)
             self._rows = MarkRows(assignment, self._ids)
             self._penalised = self._students_with_a_penalty(db)
+            ledger = Ledger(db, assignment)
+            rescored = ledger.follow_source()
+            self._decided = set(ledger.decisions())
+        if rescored:
+            self.keep_remarks(RUBRIC_CHANGES, rescored)
 
     @property
     def has_results(self) -> bool:
@@ -107,14 +117,30 @@ class Gradebook:
             submission = self._rows.submission(db, result.student)
             if submission is None:  # removed with `nbgrader db`
                 return None
-            marks = self._rows.marks(db, submission.id, set(saved.changed_since_marked))
-            comments = self._rows.comments(db, submission.id)
+            marks = self._rows.marks(db, submission, set(saved.changed_since_marked))
+            comments = self._rows.comments(db, submission)
         if marks is None:
             return None
         if stale := ", ".join(mark.id for mark in marks if mark.stale):
             note = Note(f"These answers have changed since they were marked by hand: {stale}.", attention=True)
             result = replace(result, notes=(*result.notes, note))
         return Grade(result, marks, self.assignment.all_points, submission.timestamp, comments)
+
+    def as_decided(self, saved: SavedResult, notes: Iterable[Note]) -> tuple[Note, ...]:
+        """A student's notes. Those that a person has accepted or overruled no longer ask for attention."""
+        return tuple(
+            Note(note.text) if note.attention and flag_id(saved, note) in self._decided else note for note in notes
+        )
+
+    def keep_earlier_answers(self, earlier: Result, later: Result) -> None:
+        """Before a resubmission is saved, keep the answers that it replaces. `earlier` has to have its notebooks."""
+        with self.engine.begin() as db:
+            keep_earlier_answers(Ledger(db, self.assignment), earlier, later)
+
+    def marker_progress(self) -> list[MarkerProgress]:
+        """How far each marker has got with the written answers."""
+        with self.engine.begin() as db:
+            return marker_progress(Ledger(db, self.assignment))
 
     def submission(self, student: str) -> Any:
         """A student's row in nbgrader's table of submissions, or None."""

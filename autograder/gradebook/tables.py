@@ -1,4 +1,4 @@
-"""The gradebook's tables: nbgrader's, and two of ours beside them.
+"""The gradebook's tables: nbgrader's, and ours for results beside them. marking_tables.py has ours for marks.
 
 They are used as plain tables. nbgrader's classes commit row by row, which takes longer than grading does.
 """

@@ -128,6 +128,9 @@ class Records:
             del receipts[TIMESTAMP_FILE]
         saved = SavedResult(result, ticket.fingerprint, self.setup.digest)
         if result.graded:
+            if (earlier := ticket.saved) and earlier.result.work != result.work:
+                replaced = self._notebooks.restore(earlier.result, earlier.notebooks)
+                self.gradebook.keep_earlier_answers(replaced, result)
             write_autograded(self.course, self.setup.assignment, result, receipts)
             saved = replace(saved, notebooks=self._notebooks.keep(result))
         return saved, submitted and submitted.replace(tzinfo=None)
@@ -158,12 +161,8 @@ class Records:
         if saved is None or grade is None:
             return None
         origin = self.origins.get(saved.result.student, Origin())
-        notes = [*origin.all_notes, *grade.result.notes]
-        if saved.overwritten:
-            notes.append(Note(saved.overwritten, attention=True))
-        if saved.setup != self.setup.digest:
-            notes.append(OUTDATED)
-        result = replace(grade.result, notes=tuple(notes))
+        notes = self.gradebook.as_decided(saved, notes_on(saved, grade.result, origin, self.setup))
+        result = replace(grade.result, notes=notes)
         return self.late_policy.apply(replace(grade, result=result, name=origin.name), origin)
 
     def publish(self, ticket: Ticket, grade: Grade) -> Grade:
@@ -175,6 +174,13 @@ class Records:
             page.write(self._notebooks.restore(grade.result, saved.notebooks))
         self._count(grade)
         return grade
+
+    def publish_everyone(self) -> None:
+        """Bring all feedback in line with the marks, without reading the students' files again."""
+        for student in self.course.students(self.name):
+            saved = self.gradebook.saved(student)
+            if saved and (grade := self._grade_of(saved)):
+                self.publish(Ticket(student, saved.fingerprint, {}, saved), grade)
 
     def write_report(self) -> None:
         """Write the class report, of everyone who has a folder in submitted/. Every command ends with this."""
@@ -208,6 +214,16 @@ def update_class_report(course: Course, name: str) -> None:
     """Bring the class report in line with the gradebook. It waits for any other run that has the gradebook open."""
     with records_of(course, name):
         pass
+
+
+def notes_on(saved: SavedResult, result: Result, origin: Origin, setup: Setup) -> list[Note]:
+    """The notes of a result, with those about how it was collected and how current it is."""
+    notes = [*origin.all_notes, *result.notes]
+    if saved.overwritten:
+        notes.append(Note(saved.overwritten, attention=True))
+    if saved.setup != setup.digest:
+        notes.append(OUTDATED)
+    return notes
 
 
 def _must_stand(earlier: Result, new: Result) -> bool:

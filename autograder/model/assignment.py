@@ -143,6 +143,16 @@ class Assignment:
         return round(sum((cell.points or 0.0 for cell in cells), 0.0), 6)
 
     @property
+    def scored_cells(self) -> dict[str, Cell]:
+        """The cells that carry points, in order, by "notebook/id"."""
+        return {
+            f"{notebook.name}/{cell.id}": cell
+            for notebook in self.notebooks
+            for cell in notebook.cells
+            if cell.points is not None
+        }
+
+    @property
     def all_points(self) -> float:
         """The automatic points and those that a person gives."""
         return round(sum((cell.points or 0.0 for notebook in self.notebooks for cell in notebook.cells), 0.0), 6)

@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+PASTED_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 # Either <img src="attachment:NAME"> or ![words](attachment:NAME "title").
 ATTACHMENT = re.compile(
     r"""<img[^<>]{1,200}?attachment:(?P<tag>[^"'<>]{1,300})[^<>]{0,200}>

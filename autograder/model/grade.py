@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from .marking import Item
 from .result import SCORE_DECIMALS, Result
 
 
@@ -18,6 +19,8 @@ class Mark:
     by_hand: bool = False
     stale: bool = False  # marked by hand, but the answer has changed since
     extra_credit: float = 0
+    items: tuple[Item, ...] = ()  # the rubric's items and the reusable comments that the marker applied
+    adjustment: float = 0  # what the marker added to the items' points
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ whole submission. Whatever is over a cap is still shown, as it was typed.
 
 import re
 
+from ..model.attachments import PASTED_PICTURE
+
 MOST_FOR_A_TEXT = 20_000  # in characters: about 3,000 words
 MOST_FOR_A_SUBMISSION = 100_000
 LEAST_FOR_A_TEXT = 100  # so that thousands of tiny cells are not free
 
 LINE_END = re.compile(r"\r\n?|\n")
-PASTED_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 
 class Allowance:

@@ -4,6 +4,7 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from markupsafe import Markup
@@ -20,10 +21,13 @@ from .markup import PageMarkup
 from .pages import TEMPLATES, render_page
 
 # Raise this when the page's wording or look changes. Pages that are already written are then written again.
-PAGE_VERSION = 2
+PAGE_VERSION = 3
 # Students cannot open the course's private folder, so a note ends before the clause that names a path in it.
 PRIVATE_FOLDER = ".lenses/"
 END_OF_CLAUSE = re.compile(r"[.;] ")
+
+# What the macros of cells.html and marks.html use. An imported macro sees only globals.
+TEMPLATES.globals.update(picture_kinds=PICTURES, highlighted=highlighted, item_text=PageMarkup({}).comment)
 
 
 def feedback_path(course: Course, assignment: Assignment, student: str) -> Path:
@@ -69,10 +73,8 @@ class FeedbackPage:
             marks={(mark.notebook, mark.id): mark for mark in self.grade.marks},
             comments={key: markup.comment(text) for key, text in self.grade.comments.items()},
             book=self.book,
-            picture_kinds=PICTURES,
             show_mark=_show_mark,
             text_cell=text_cell,
-            highlighted=highlighted,
         )
         self._copy_receipts()
         write_atomically(self.path, content + self._last_line, durable=False)
@@ -83,6 +85,12 @@ class FeedbackPage:
             receipt = submitted / name
             if receipt.is_file() and not receipt.is_symlink():
                 write_atomically(self.path.with_name(name), receipt.read_bytes(), durable=False)
+
+
+def code_cell(cell: ShownCell, is_answer: bool) -> Markup:
+    """A code cell with its output, as feedback shows it."""
+    macros: Any = TEMPLATES.get_template("cells.html").module
+    return Markup(macros.code_cell(cell, is_answer))
 
 
 @lru_cache(maxsize=256)  # most marks are shared by much of the class

@@ -11,7 +11,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 LONGEST_COLOURED = 50_000
-# Each group's name is its class in feedback.css. A string that is never closed runs to the end of its line or cell.
+# Each group's name is its class in cells.css. A string that is never closed runs to the end of its line or cell.
 TOKEN = re.compile(
     rf"""(?P<comment> \#.* )
     | (?P<string> (?P<triple>\"\"\"|''') (?s:.*?) (?:(?P=triple)|\Z)

@@ -12,8 +12,9 @@ import nh3
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from ..model.attachments import PASTED_PICTURE
 from ..model.limits import MB
-from .effort import PASTED_PICTURE, Allowance
+from .effort import Allowance
 from .maths import maths_plugin
 
 MATHML_TAGS = """
