@@ -38,15 +38,15 @@ def init(folder: Path) -> None:
 
 @lenses.command()
 @click.argument("name", required=False)
-@trust_option
-def demo(name: str | None, trust: bool) -> None:
-    """Grade a generated class in a scratch folder."""
+@click.option("--trust-submissions", is_flag=True, hidden=True, expose_value=False)  # the demo always does
+def demo(name: str | None) -> None:
+    """Grade a generated class in a scratch folder, even where there is no isolation."""
     from ..grading.pool import local_pool
 
     with local_pool(None) as pool:
         from .demo_command import run_demo
 
-        run_demo(name, pool, trust)
+        run_demo(name, pool)
 
 
 @lenses.command()

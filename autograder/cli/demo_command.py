@@ -13,7 +13,8 @@ from .grade_command import run_grade
 CLASS_SIZE = 30
 
 
-def run_demo(name: str | None, pool: Pool, trust: bool) -> None:
+def run_demo(name: str | None, pool: Pool) -> None:
+    """The submissions are made from the bundled solutions and known mistakes, so they can be trusted."""
     root = Path(tempfile.mkdtemp(prefix="lenses-demo-"))
     copy_course(root)
     if (built := bundled_course() / "_build").is_dir():
@@ -22,5 +23,5 @@ def run_demo(name: str | None, pool: Pool, trust: bool) -> None:
     name = name or course.assignments()[0]
     write_class(course.assignment(name), root / "download", CLASS_SIZE)
     say(f"These {CLASS_SIZE} submissions of {name} are generated, and are graded for real in {root}.")
-    run_grade(root, name, root / "download", pool, as_json=False, force=False, trust=trust)
+    run_grade(root, name, root / "download", pool, as_json=False, force=False, trust=True)
     say("Open that report in a browser. Each student's name in it leads to their feedback page.")

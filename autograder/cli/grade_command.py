@@ -13,6 +13,7 @@ from ..grading.pool import Pool
 from ..grading.records import Records
 from ..grading.repair.choose import contents_of
 from ..grading.setup import Setup
+from ..grading.worker import lack_of_isolation
 from ..lms.collecting.download import collect
 from ..model.errors import LensesError
 from ..model.grade import Grade
@@ -26,6 +27,8 @@ def run_grade(root: Path, name: str, source: Path | None, pool: Pool, as_json: b
     """Collect the download if there is one, grade the class, and report on it."""
     course = Course.open(root)
     setup = Setup.of(course, name, trust, source)
+    if trust and (reason := pool.executor.submit(lack_of_isolation, setup).result()):
+        say(f"These notebooks run without isolation, which only trusted ones may: {reason}.", stderr=True)
     with open_gradebook(course, setup.assignment) as gradebook:
         not_collected = collect(course, name, source, partial(contents_of, setup.assignment)) if source else []
         students = course.students(name)

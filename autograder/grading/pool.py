@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from ..model.errors import LensesError
-from ..sandbox.host.nursery import Nursery, start_nursery
+from ..sandbox.host.nursery import Nursery, require_system_that_runs_code, start_nursery
 from ..sandbox.preloading import USUAL_LEVEL
 
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 10, 60
@@ -38,11 +38,12 @@ def local_pool(workers: int | None) -> Iterator[Pool]:
     count = workers or _cores()
     # The libraries load on another core while the coordinator imports nbgrader.
     nursery, nursery_process = start_nursery()
-    nursery.request_template(USUAL_LEVEL).close()
+    if not nursery.fresh:
+        nursery.request_template(USUAL_LEVEL).close()
 
     def new_executor() -> Executor:
         import_module(".worker", __package__)  # so that forks have it already
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        can_fork = sys.platform == "linux" and not nursery.fresh and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
         return ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(nursery,))
 
@@ -74,6 +75,7 @@ def _start_worker(nursery: Nursery) -> None:
 
 @contextmanager
 def dask_pool(address: str) -> Iterator[Pool]:
+    require_system_that_runs_code()
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:

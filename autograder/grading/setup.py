@@ -1,6 +1,7 @@
 """What all the submissions of one batch are graded against."""
 
-from dataclasses import asdict, dataclass
+import secrets
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,8 @@ class Setup:
     assignment: Assignment
     seed: str
     conditions: Conditions
+    # Tells one batch from the next for a worker that outlives them, as Dask's do. No result depends on it.
+    batch: str = field(default_factory=secrets.token_hex, compare=False)
 
     @classmethod
     def of(cls, course: "Course", name: str, trust: bool = False, download: Path | None = None) -> "Setup":

@@ -6,14 +6,17 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from ..model.errors import LensesError
 from ..model.result import Result
 from ..model.submission import Submission
 from ..reports.terminal import say
 from ..sandbox.host.nursery import Nursery, start_nursery
+from ..sandbox.host.process import IsolationError
+from ..sandbox.host.proof import prove_isolation
 from ..sandbox.host.template import Templates
+from ..sandbox.policy import Policy
 from .grader import Grader, ungraded
 from .setup import Setup
 
@@ -27,6 +30,7 @@ def share(nursery: Nursery) -> None:
     """Use this nursery in place of starting one. A fork must not go on with its parent's templates."""
     _graders.clear()
     templates.cache_clear()
+    _prove_once.cache_clear()
     _shared_nurseries.append(nursery)
 
 
@@ -35,7 +39,37 @@ def templates() -> Templates:
     return Templates(_shared_nurseries.pop() if _shared_nurseries else start_nursery()[0])
 
 
+def _drop_templates() -> None:
+    _graders.clear()
+    templates().close()
+    templates.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _prove_once(batch: str, policy: Policy) -> None:
+    """A failure is not remembered, so every job of that batch meets it again."""
+    try:
+        prove_isolation(templates(), policy)
+    except IsolationError as error:
+        if error.__cause__:  # the templates may have died, and a Dask worker needs new ones for its next batch
+            _drop_templates()
+        raise
+
+
+def lack_of_isolation(setup: Setup) -> str:
+    """Why student code is not shut in on this worker, as part of a sentence. Empty if it is."""
+    with _one_at_a_time:
+        try:
+            prove_isolation(templates(), setup.conditions.policy)
+        except IsolationError as error:
+            return error.reason
+    return ""
+
+
 def grader_for(setup: Setup) -> Grader:
+    """Unless the submissions are trusted, the sandbox first has to prove itself."""
+    if setup.conditions.policy.isolation != "trusted":
+        _prove_once(setup.batch, setup.conditions.policy)
     key = (setup.digest, setup.conditions)
     if key not in _graders:
         while _graders:
@@ -52,9 +86,7 @@ def grade_submission(setup: Setup, student: str, submission: Submission) -> Resu
             raise
         except Exception as error:  # one submission must not end the batch, even through a fault of ours
             say(traceback.format_exc(), stderr=True)
-            _graders.clear()
-            templates().close()
-            templates.cache_clear()
+            _drop_templates()
             return grader_failed(setup, student, f"The grader failed with {type(error).__name__}.")
 
 

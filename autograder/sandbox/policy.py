@@ -7,18 +7,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-SYSTEM_PATHS = """
+LINUX_PATHS = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib
     /etc/ld.so.cache /etc/localtime /etc/mime.types /etc/os-release /etc/fonts /etc/ssl/openssl.cnf
     /dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
     /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """
+# Not all of /System, as /System/Volumes/Data leads to everyone's files. Homebrew's Python uses Homebrew's libraries.
+MACOS_PATHS = """
+    /bin /usr/bin /usr/lib /usr/libexec /usr/share /Library/Apple /Library/Fonts
+    /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes
+    /var/db/dyld /var/db/timezone /var/select /etc/localtime /etc/apache2/mime.types /etc/ssl/openssl.cnf
+    /dev/zero /dev/random /dev/urandom
+    /opt/homebrew/bin /opt/homebrew/lib /opt/homebrew/opt /opt/homebrew/Cellar
+    /usr/local/bin /usr/local/lib /usr/local/opt /usr/local/Cellar
+"""
+SYSTEM_PATHS = MACOS_PATHS if sys.platform == "darwin" else LINUX_PATHS
 
 
 class Policy(NamedTuple):
     """`isolation` is one of:
 
-    - "required": Landlock and seccomp, or refuse;
+    - "required": Landlock and seccomp, or Seatbelt on macOS, or else refuse;
     - "trusted": use them where they exist;
     - "other user": as root in a container, become an unprivileged user, and add them where they exist.
     """
@@ -43,6 +53,8 @@ def _python_paths() -> list[str]:
         f"{sys.prefix}/pyvenv.cfg",
         f"{sys.base_prefix}/lib",
         f"{sys.base_prefix}/bin",
+        f"{sys.base_prefix}/Python",  # this and the next are the interpreter, where it is a macOS framework
+        f"{sys.base_prefix}/Resources",
     ]
 
 

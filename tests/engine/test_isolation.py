@@ -33,6 +33,7 @@ UNDER_THE_FIRST_LANDLOCK = """
 import os, posix
 from pathlib import Path
 from autograder.sandbox.guest import landlock, libc, substitutes
+substitutes.write_tools(Path("../tools"))
 substitutes.install_substitutes(Path("../tools").resolve())
 libc.prctl(libc.NO_NEW_PRIVILEGES, 1)
 landlock.restrict({{Path("/"): landlock.READ_A_FOLDER, Path(): landlock.OWN_A_FOLDER}}, version=1)

@@ -1,4 +1,4 @@
-"""Starts the nursery. Its one argument is the descriptor of its door."""
+"""Starts the nursery. Its arguments are the descriptor of its door, and how sandboxes start: "fork" or "fresh"."""
 
 import gc
 import os
@@ -6,8 +6,11 @@ import socket
 import sys
 
 if __name__ == "__main__":
-    gc.disable()  # loading libraries makes many objects and little garbage; each sandbox turns it on again
-    from .levels import run_nursery
+    if sys.argv.pop() == "fresh":
+        from .fresh_launcher import run_nursery
+    else:
+        gc.disable()  # loading libraries makes many objects and little garbage; each sandbox turns it on again
+        from .levels import run_nursery
 
     run_nursery(socket.socket(fileno=int(sys.argv[1])))
     os._exit(0)  # nothing is left to tidy, and unloading the libraries is slow

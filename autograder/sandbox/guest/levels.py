@@ -3,25 +3,21 @@
 import os
 import socket
 import sys
-import tempfile
 import traceback
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from ..channel import Channel
 from ..preloading import LEVELS
-from .forkserver import ForkServer, wait_for
+from .forkserver import ForkServer
+from .launcher import nursery_folder, wait_for
 from .shell import Shell
 from .substitutes import install_substitutes
 from .warm import warm_up
 
 
 def run_nursery(door: socket.socket) -> None:
-    with tempfile.TemporaryDirectory(prefix="lenses-") as folder:
-        home = Path(folder)
-        home.chmod(0o711)  # a sandbox that runs as another user has to reach its own folder
-        os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=home)
+    with nursery_folder() as home:
         server = ForkServer(Shell.create(), home)
         install_substitutes(server.tools)
         _serve_level(0, door, server)

@@ -59,7 +59,8 @@ def serve(shell: Shell, channel: Channel) -> None:
             case ("call", call, stand_ins):
                 answer = _call(shell, channel, Call(*call), stand_ins)
             case ("branch",):
-                _branch()
+                if shell.may_fork:  # if not, a rewind ends this process, and the host starts another
+                    _branch()
                 serving_pid = os.getpid()
             case ("rewind",):
                 os._exit(os.EX_TEMPFAIL)

@@ -32,12 +32,13 @@ PIPE_BYTES = 2**16
 
 
 class Shell(InteractiveShell):
-    """One is made in the template, and each fork inherits it."""
+    """One is made in the template, and each fork inherits it. A fresh sandbox makes its own."""
 
     outputs = Outputs()
     display_formatter: Any
     request = CellRequest("")
     trail = STANDARD_OUTPUT  # in a sandbox, a file that outlives a crash, to which each statement adds a mark
+    may_fork = True  # a sandbox that started fresh did so because a fork is unsafe on its system
 
     @classmethod
     def create(cls) -> "Shell":

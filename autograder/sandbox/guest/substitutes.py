@@ -10,6 +10,7 @@ import os
 import shutil
 import stat
 import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -34,12 +35,16 @@ done
 """
 
 
-def install_substitutes(tools: Path) -> None:
+def write_tools(tools: Path) -> None:
     """`tools` is a new folder, which each sandbox has first on its PATH."""
     tools.mkdir()
     (tools / "chmod").write_text(CHMOD)
     for path in (tools, tools / "chmod"):
         path.chmod(0o755)
+
+
+def install_substitutes(tools: Path) -> None:
+    """Put them in place in this process. `tools` is the folder from `write_tools`."""
     vars(os).update(
         chmod=partial(_chmod, tools / "chmod"),
         rename=_moving_by_copy(os.rename),
@@ -48,7 +53,8 @@ def install_substitutes(tools: Path) -> None:
         process_cpu_count=lambda: CORES,
     )
     # /dev/shm belongs to the whole machine, so it stays closed. Forks can share memory without it.
-    vars(_multiprocessing)["SemLock"] = UnnamedSemaphore
+    if sys.platform == "linux":  # macOS has no unnamed semaphores, and its named ones are not files
+        vars(_multiprocessing)["SemLock"] = UnnamedSemaphore
     vars(multiprocessing.heap)["Arena"]._dir_candidates = []
     multiprocessing.set_start_method("fork")
 

@@ -1,4 +1,4 @@
-"""One sandboxed process, from its fork to its end."""
+"""One sandboxed process, from its start to its end."""
 
 import os
 import re
@@ -28,8 +28,22 @@ END_OF_STACK = re.compile(rb" in (run_|serve)")
 STACK_LOOKS, STACK_WAIT, TRAIL_BYTES = 40, 0.005, 2**16
 
 
+class IsolationError(LensesError):
+    """Student code would not be shut in. Its argument is the reason, as part of a sentence."""
+
+    @property
+    def reason(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        return (
+            f"This system cannot isolate student code: {self.reason}. Grade on another, such as Linux 5.13 or later, "
+            "or pass --trust-submissions to run the notebooks with your own access to files and the network."
+        )
+
+
 class Process:
-    """Raises LensesError if this system cannot confine it."""
+    """Raises IsolationError if this system cannot confine it."""
 
     def __init__(self, templates: Templates, level: int, conditions: Conditions, files: Mapping[str, bytes]) -> None:
         self.limits = conditions.limits
@@ -40,17 +54,14 @@ class Process:
         self._trail = tempfile.TemporaryFile(buffering=0, dir=self._template.home)  # noqa: SIM115
         ours, theirs = socket.socketpair()
         with theirs:
-            self.pid = self._template.fork(self._folder, conditions, theirs.fileno(), self._trail.fileno())
-        bytes_given = sum(len(content) + 2 * SMALLEST_FILE for content in files.values())  # each may need a folder
-        self.watch = Watch(self.pid, self._folder, self.limits, bytes_given)
+            self.pid = self._template.start(self._folder, conditions, theirs.fileno(), self._trail.fileno())
         self._channel = Channel(ours, most_bytes=self.limits.reply_mb * MB)
         _, refusal = self._channel.receive()
+        bytes_given = sum(len(content) + 2 * SMALLEST_FILE for content in files.values())  # each may need a folder
+        self.watch = Watch(self.pid, self._folder, self.limits, bytes_given)
         if refusal:
             self.close()
-            raise LensesError(
-                f"This system cannot isolate student code: {refusal}. Grade on Linux 5.13 or later, or pass "
-                "--trust-submissions to run the notebooks with your own access to files and the network."
-            )
+            raise IsolationError(refusal)
         ours.settimeout(INTERVAL)
         self._channel.while_waiting = self._enforce_limits
 
@@ -121,6 +132,11 @@ class Process:
         return files_written(self._folder, self._files, self.limits.disk_mb * MB)
 
     def close(self) -> None:
-        self._template.end(self.pid)
-        self._channel.end.close()
-        self._trail.close()
+        try:
+            self._template.end(self.pid)
+        except ConnectionError:  # the template was killed, and only on Linux do its sandboxes go with it
+            self.watch.kill_group()
+            raise
+        finally:
+            self._channel.end.close()
+            self._trail.close()

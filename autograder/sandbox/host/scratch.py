@@ -9,7 +9,7 @@ from pathlib import Path
 from ..messages import HOME, WORK
 
 SMALLEST_FILE = 16_384  # what any entry counts as, so that a flood of empty files is caught too
-PROGRAM_STARTS = (b"#!", b"\x7fELF")
+PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and programs for Linux and for macOS
 
 
 def lay_out(folder: Path, files: Mapping[str, bytes], links: Mapping[str, str]) -> None:

@@ -1,13 +1,14 @@
 """A worker's handle on the warm processes of which its sandboxes are forks."""
 
 import socket
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ...model.limits import Limits
 from ..channel import Channel
 from ..policy import Policy
+from ..starting import StartRequest
 from .nursery import Nursery
 
 
@@ -22,16 +23,19 @@ class Conditions:
 
 
 class Template:
-    """One warm process."""
+    """One warm process or, where sandboxes start fresh, the launcher that stands in for it."""
 
-    def __init__(self, end: socket.socket) -> None:
+    def __init__(self, end: socket.socket, level: int) -> None:
+        self.level = level
         self.control = Channel(end)
         self.home = Path(self.control.receive())
 
-    def fork(self, folder: Path, conditions: Conditions, end: int, trail: int) -> int:
+    def start(self, folder: Path, conditions: Conditions, end: int, trail: int) -> int:
         """Start a sandbox, and return its process id."""
-        self.control.send(("start", str(folder), conditions.policy, asdict(conditions.limits), conditions.preload))
-        socket.send_fds(self.control.end, [b"."], [end, trail])
+        request = StartRequest(folder, conditions.policy, conditions.limits, self.level, conditions.preload)
+        self.control.send("start")
+        socket.send_fds(self.control.end, [b"."], [end, trail])  # first, as macOS refuses them behind a long message
+        self.control.send(request.plain())
         return int(self.control.receive())
 
     def end(self, pid: int) -> None:
@@ -53,7 +57,7 @@ class Templates:
 
     def at(self, level: int) -> Template:
         if level not in self._by_level:
-            self._by_level[level] = Template(self._nursery.request_template(level))
+            self._by_level[level] = Template(self._nursery.request_template(level), level)
         return self._by_level[level]
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import time
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import psutil
 
 from ...model.limits import MB, Limits
 from .scratch import holds_more_than
+from .usage import METER
 
 INTERVAL = 0.1  # seconds between two looks
-BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class StoppedError(Exception):
@@ -33,6 +34,8 @@ class Watch:
         self.limits = limits
         self.bytes_given = bytes_given
         self.cpu = self.asleep = 0.0
+        with contextlib.suppress(psutil.Error):
+            self.cpu = METER.seconds(self.leader)  # or the first cell would pay for a fresh process's libraries
         self.looked = time.monotonic()
 
     @property
@@ -46,10 +49,15 @@ class Watch:
         if len(group) > limits.processes:
             raise StoppedError(f"started more than {limits.processes} processes", over_limit=True)
         self._charge_time(group)
-        if _uses_more_memory_than(group, limits.memory_mb * MB):
+        if METER.use_more_memory_than(group, limits.memory_mb * MB):
             raise StoppedError(f"used more than {limits.memory_mb:g} MB of memory", over_limit=True)
         if holds_more_than(self.folder, self.bytes_given + limits.disk_mb * MB):
             raise StoppedError(f"wrote more than {limits.disk_mb:g} MB of files", over_limit=True)
+
+    def kill_group(self) -> None:
+        if self.leader.is_running():  # and not another process that has its id by now
+            with contextlib.suppress(OSError):
+                os.killpg(self.leader.pid, signal.SIGKILL)
 
     def _group(self) -> list[psutil.Process]:
         """The sandbox's processes, or enough of them to show that there are too many."""
@@ -68,30 +76,13 @@ class Watch:
         cpu, busy = 0.0, False
         for process in group:
             with contextlib.suppress(psutil.Error), process.oneshot():
-                status, times = process.status(), process.cpu_times()
-                if process is self.leader and status == psutil.STATUS_ZOMBIE:
+                if process is self.leader and process.status() == psutil.STATUS_ZOMBIE:
                     raise StoppedError("made Python exit or crash")
-                cpu += times.user + times.system + times.children_user + times.children_system
-                busy |= status in BUSY
+                cpu += METER.seconds(process)
+                busy |= METER.is_busy(process)
         now = time.monotonic()
         if not busy and cpu <= self.cpu:
             # A longer gap means that the grader itself was kept waiting, which says nothing about the sandbox.
             self.asleep += min(now - self.looked, 2 * INTERVAL)
         self.cpu = max(cpu, self.cpu)
         self.looked = now
-
-
-def _uses_more_memory_than(group: list[psutil.Process], most_bytes: float) -> bool:
-    """Forks share most of their pages. Counting those once is slow, so it is done only when it could matter."""
-    resident = 0
-    for process in group:
-        with contextlib.suppress(psutil.Error):
-            resident += process.memory_info().rss
-    if resident <= most_bytes or len(group) == 1:
-        return resident > most_bytes
-    try:
-        return bool(sum(process.memory_full_info().pss for process in group) > most_bytes)
-    except psutil.NoSuchProcess:
-        return False  # the next look will tell
-    except (psutil.Error, AttributeError):
-        return True
