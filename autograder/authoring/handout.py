@@ -10,30 +10,32 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
+from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
-from ..course.course import LOCAL_BOOK, Course
+from ..course.course import LOCAL_BOOK, SET_BOOK_URL, Course
 from ..course.source import SourceFiles, sort_source
 from ..course.writing import replacing_folder, write_atomically
 from ..grading.grader import Grader
+from ..model.assignment import Assignment
 from ..model.digests import digest_of
 from ..model.errors import LensesError
+from ..model.folded_cell import Files, FoldedCell, without_unpacked_data
 from .bench import Bench
-from .selfcheck_folder import RECORDING, selfcheck_files, without_numbers
-
-Files = dict[str, bytes]  # by path inside the handout
+from .one_notebook import add_folded_cell, link_to_book, why_files_stay_beside
+from .selfcheck_package import RECORDING, folded_cell_for
 
 
 def write_handout(course: Course, grader: Grader) -> list[str]:
     """Make a handout and put it in place, whole or not at all, with no audit. Returns what the author should know."""
     files = make_handout(course, Bench(grader))
-    name = grader.assignment.name
-    return [*withheld_notes(course, name), *replace_handout(course, name, files)]
+    assignment = grader.assignment
+    return [*notes_for_author(course, assignment), *replace_handout(course, assignment.name, files)]
 
 
 def make_handout(course: Course, bench: Bench) -> Files:
-    """All the files of a handout: nbgrader's release of the notebooks, the supporting files and the self-check."""
+    """All the files of a handout: nbgrader's release of the notebooks, and any files that these cannot carry."""
     assignment = bench.assignment
     source = sort_source(course.source(assignment.name), course.directory.ignore)
     for name, reason in source.needed_but_private.items():
@@ -41,18 +43,32 @@ def make_handout(course: Course, bench: Bench) -> Files:
             f"{assignment.name} was not released: its notebook uses {name}, which {reason}. "
             "Students would get that file, so take the private part out of it."
         )
-    files = dict(assignment.files)
-    for name, content in _released_notebooks(course, assignment.name, source, files).items():
-        files[name] = content.replace(LOCAL_BOOK.encode(), course.book_address.encode())
-    if assignment.checks:
-        files |= selfcheck_files(course, bench)
-    return files
+    notebooks = _released_notebooks(course, assignment.name, source, assignment.files)
+    for notebook in notebooks.values():
+        link_to_book(notebook, course.book_address)
+    beside = dict(assignment.files)
+    if assignment.checks:  # without any, the handout is just as nbgrader makes it
+        carried, beside = ({}, beside) if why_files_stay_beside(assignment) else (beside, {})
+        folded = folded_cell_for(course, bench, carried)
+        for notebook in notebooks.values():
+            add_folded_cell(notebook, folded)
+    return beside | {name: f"{nbformat.writes(notebook)}\n".encode() for name, notebook in notebooks.items()}
 
 
-def withheld_notes(course: Course, name: str) -> list[str]:
-    """A sentence for each file of the source that is left out as a backup or a copy of something private."""
-    withheld = sort_source(course.source(name), course.directory.ignore).withheld
-    return [f"Not handed out: {file}, which {reason}." for file, reason in sorted(withheld.items())]
+def notes_for_author(course: Course, assignment: Assignment) -> list[str]:
+    """What is left out as a backup or a copy of something private, and what students will not find as expected."""
+    withheld = sort_source(course.source(assignment.name), course.directory.ignore).withheld
+    notes = [f"Not handed out: {file}, which {reason}." for file, reason in sorted(withheld.items())]
+    if assignment.checks and (reason := why_files_stay_beside(assignment)):
+        notes.append(f"Students need the whole folder, or its zip, since {reason}.")
+    if not course.settings.book_url and _links_to_book(assignment):
+        notes.append(f"Its links to the book will be dead in a copy that you send to students. {SET_BOOK_URL}")
+    return notes
+
+
+def _links_to_book(assignment: Assignment) -> bool:
+    in_text = any(LOCAL_BOOK in cell.handout for notebook in assignment.notebooks for cell in notebook.cells)
+    return in_text or any(mistake.see for mistake in assignment.mistakes.items)
 
 
 def is_up_to_date(course: Course, name: str, files: Files) -> bool:
@@ -84,7 +100,7 @@ def replace_handout(course: Course, name: str, files: Files) -> list[str]:
     return notes
 
 
-def _released_notebooks(course: Course, name: str, source: SourceFiles, supporting: Files) -> Files:
+def _released_notebooks(course: Course, name: str, source: SourceFiles, supporting: Files) -> dict[str, NotebookNode]:
     """Run `nbgrader generate_assignment` in a scratch folder, on a source that holds nothing to be withheld."""
     with tempfile.TemporaryDirectory(dir=course.state) as temporary:
         scratch = Path(temporary).relative_to(course.root)
@@ -111,19 +127,19 @@ def _released_notebooks(course: Course, name: str, source: SourceFiles, supporti
         return {notebook: _without_unused_pictures(released / notebook) for notebook in notebooks}
 
 
-def _without_unused_pictures(path: Path) -> bytes:
+def _without_unused_pictures(path: Path) -> NotebookNode:
     """nbgrader removes a model answer's text, and leaves the pictures that were pasted into it."""
-    notebook = nbformat.read(path, as_version=nbformat.NO_CONVERT)
+    notebook: NotebookNode = nbformat.read(path, as_version=nbformat.NO_CONVERT)
     for cell in notebook.cells:
         for name in list(cell.get("attachments", {})):
             if f"attachment:{name}" not in f"{cell.source} {unquote(cell.source)}":
                 del cell.attachments[name]
-    return f"{nbformat.writes(notebook)}\n".encode()
+    return notebook
 
 
 def _read_folder(folder: Path) -> Files:
     paths = [path for path in folder.rglob("*") if path.is_file() and path.parent.name != "__pycache__"]
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return without_unpacked_data({path.relative_to(folder).as_posix(): path.read_bytes() for path in paths})
 
 
 def _write_folder(folder: Path, files: Files) -> None:
@@ -139,9 +155,25 @@ def _share_with_group(folder: Path) -> None:
 
 
 def _digests(files: Files) -> dict[str, str]:
-    return {
-        name: digest_of(without_numbers(content) if name == RECORDING else content) for name, content in files.items()
-    }
+    return {name: digest_of(_comparable(name, content)) for name, content in files.items()}
+
+
+def _comparable(name: str, content: bytes) -> object:
+    """A file without what differs between machines: how the folded cell was compressed, and its recording.
+
+    Recorded numbers differ in their last digits, so the digest of their source, which the cell holds, stands for them.
+    """
+    if not name.endswith(".ipynb"):
+        return content
+    try:
+        notebook = json.loads(content)
+        folded = [(cell, FoldedCell.read("".join(cell["source"]))) for cell in notebook["cells"]]
+    except (ValueError, TypeError, KeyError):
+        return content
+    for cell, inside in folded:
+        if inside:
+            cell["source"] = [inside.book, inside.libraries, inside.files | {RECORDING: RECORDING in inside.files}]
+    return notebook if any(inside for _, inside in folded) else content
 
 
 def _last_written(record: Path) -> dict[str, str]:

@@ -6,9 +6,9 @@ from ..grading.worker import grader_for
 from ..model.errors import LensesError
 from .audit import Audit
 from .bench import Bench
-from .handout import is_up_to_date, make_handout, replace_handout, withheld_notes
+from .handout import is_up_to_date, make_handout, notes_for_author, replace_handout
 from .leaks import solutions_on_show
-from .selfcheck_folder import VISIBLE_CHECKS
+from .selfcheck_package import visible_checks
 
 
 def release(course: Course, setup: Setup, seeds: int, check_only: bool) -> str:
@@ -17,8 +17,8 @@ def release(course: Course, setup: Setup, seeds: int, check_only: bool) -> str:
     audit = Audit(bench, course.source(name), seeds)
     _stop_for(name, audit.problems())
     files = make_handout(course, bench)
-    _stop_for(name, list(solutions_on_show(setup.assignment, files.get(VISIBLE_CHECKS, b"").decode())))
-    notes = withheld_notes(course, name)
+    _stop_for(name, list(solutions_on_show(setup.assignment, visible_checks(bench))))
+    notes = notes_for_author(course, setup.assignment)
     if is_up_to_date(course, name, files):
         outcome = "the handout is up to date"
     elif check_only:

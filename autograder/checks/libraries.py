@@ -12,7 +12,20 @@ ALWAYS_INSTALLED = (
     *("numpy", "scipy", "pandas", "sklearn", "statsmodels", "matplotlib", "seaborn", "IPython", "pytest"),
     *("mpl_toolkits", "pylab", "patsy", "joblib", "dateutil", "PIL"),  # which those bring with them
 )
+# Those of them that pip knows by another name.
+PACKAGE_NAMES = {
+    "sklearn": "scikit-learn",
+    "mpl_toolkits": "matplotlib",
+    "pylab": "matplotlib",
+    "dateutil": "python-dateutil",
+    "PIL": "pillow",
+}
 NOTEBOOK_MODULES = {"__main__", "selfcheck"}
+
+
+def package_of(module: str) -> str:
+    """What to ask pip for. It is "" for a module that we do not know, as a guess could install a stranger's code."""
+    return PACKAGE_NAMES.get(module, module) if module in ALWAYS_INSTALLED else ""
 
 
 def lacking_in_grading(namespace: dict[str, Any], available: Collection[str]) -> list[str]:

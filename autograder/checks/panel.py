@@ -18,6 +18,7 @@ class Look(NamedTuple):
 PASSED = Look("✓", "passes the visible checks", "#009e73")
 FAILED = Look("✗", "is not right yet", "#d55e00")
 WAITING = Look("○", "is not answered yet", "#888888")
+NOT_FOUND = WAITING._replace(words="was not found")
 BROKEN = Look("!", "could not be checked", "#e69f00")
 LOOKS = {"passed": PASSED, "failed": FAILED, "timeout": FAILED, "unanswered": WAITING, "grader_error": BROKEN}
 
@@ -35,9 +36,9 @@ class Panel:
     def _repr_html_(self) -> str:
         lines = [_as_html(line) for line in self.lines]
         if self.link:
-            section = html.escape(self.link.rpartition("#")[2].replace("-", " "))
+            section = html.escape(section_name(self.link))
             lines.append(f'<a href="{html.escape(self.link)}" target="_blank"><u>Read in the book: {section}</u></a>')
-        body = "".join(f'<div style="margin-top:.3em">{line}</div>' for line in lines)
+        body = "".join(f'<div style="margin-top:.3em;white-space:pre-wrap">{line}</div>' for line in lines)
         style = f"border-left:4px solid {self.colour};background:{self.colour}18;padding:.5em .9em"
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}"><b>{_as_html(self.heading)}</b>{body}</div>'
 
@@ -49,6 +50,11 @@ class Panel:
             # A Windows terminal may have no ✓ or ✗, and the words beside them say the same.
             encoding = sys.stdout.encoding or "utf-8"
             print(repr(self).encode(encoding, errors="replace").decode(encoding))
+
+
+def section_name(link: str) -> str:
+    """What to call the place in the book that a link leads to."""
+    return link.rpartition("#")[2].replace("-", " ")
 
 
 def _as_html(line: str) -> str:

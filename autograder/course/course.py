@@ -22,6 +22,7 @@ from .writing import write_atomically
 BUILT_BOOK = "_build/html/"
 # Where that is from a handout's folder. Links use it until the course says where the book is published.
 LOCAL_BOOK = f"../../{BUILT_BOOK}"
+SET_BOOK_URL = f"Set c.Lenses.book_url in {CONFIG_FILE} to where the book is published, and run this again."
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from ..sandbox.preloading import level_for
 from .assert_cells import score_asserts
 from .cells import RanCell, run_cells
 from .privacy.disclosure import Disclosure
+from .repair.parse import as_seen_in_grading
 from .setup import Setup
 
 if TYPE_CHECKING:  # these load pytest, which an assignment of assert cells should not have to wait for
@@ -117,6 +118,7 @@ class Runner:
     def _lay_out(self, files: FilesBeside) -> dict[str, bytes]:
         """The assignment's files replace the student's, except for those that students are meant to edit."""
         own = {COPY_NUMBER.sub("", name): content for name, content in files.handed_in.items()} | {**files.handed_in}
+        own |= {name: as_seen_in_grading(content) for name, content in own.items() if name.endswith(".ipynb")}
         edited = {name: own[name] for name in self.assignment.editable_files if name in own}
         laid_out = {**self._handout_notebooks, **own, **self.assignment.files, **edited, **files.inherited}
         if self.assignment.checks:

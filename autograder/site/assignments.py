@@ -79,14 +79,15 @@ def _update(path: Path, text: str) -> None:
 
 
 def _page(handout: Path) -> NotebookNode:
-    """The handout's notebooks as one, with a link to the zip under the title."""
-    cells = [cell for path in handouts.notebooks_in(handout) for cell in handouts.read_notebook(path).cells]
+    """The handout's notebooks as one, with a link to its download under the title."""
+    cells = handouts.cells_for_reading(handout)
     title = f"# {handout.name}"
     if cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# "):
         title, _, cells[0].source = cells[0].source.partition("\n")
+    download = handouts.download_name(handout)
     offer = (
-        f'<p class="download"><a href="{quote(handout.name)}.zip" download>Download {escape(handout.name)}.zip</a> '
-        "Unzip it and open the notebook in Jupyter. This page is a copy for reading.</p>"
+        f'<p class="download"><a href="{quote(download)}" download>Download {escape(download)}</a> '
+        "This page is a copy for reading.</p>"
     )
     cells.insert(0, new_markdown_cell(f"{title}\n\n{offer}"))
     for number, cell in enumerate(cells):

@@ -14,7 +14,7 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
-from ..course.course import Course
+from ..course.course import SET_BOOK_URL, Course
 from ..model.errors import LensesError
 from . import assignments, downloads, execution, handouts, problems, publishable, search
 from .markdown import PlainMarkdown
@@ -123,8 +123,9 @@ def write_downloads(app: Sphinx) -> None:
             notebook = downloads.standalone(executed, PlainMarkdown(page_of_label, address), root)
             nbformat.write(notebook, Path(app.outdir, f"{docname}.ipynb"))
     for name in app.config.lenses_handouts:
-        target = Path(app.outdir, assignments.PAGES, f"{name}.zip")
-        handouts.write_zip(root / handouts.FOLDER / name, target, address)
+        handouts.write_downloads(root / handouts.FOLDER / name, Path(app.outdir, assignments.PAGES), address)
+    if app.config.lenses_handouts and not address:
+        print(f"In the handouts that students download, links to the book are dead. {SET_BOOK_URL}", file=sys.stderr)
 
 
 def published_address(root: Path) -> str:

@@ -1,4 +1,4 @@
-"""Which folders of exercises/ the site offers, and the zip of each."""
+"""Which folders of exercises/ the site offers, and the download of each."""
 
 import zipfile
 from pathlib import Path
@@ -8,6 +8,8 @@ from nbformat import NotebookNode
 
 from ..course.course import LOCAL_BOOK, Course
 from ..model.errors import LensesError
+from ..model.folded_cell import Files, is_folded_cell, without_unpacked_data
+from ..model.reminders import without_reminders
 
 FOLDER = "exercises"
 
@@ -54,11 +56,36 @@ def visible_files(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.rglob("*")) if path.is_file() and is_visible(path)]
 
 
-def write_zip(handout: Path, target: Path, address: str) -> None:
-    """One flat zip, whose links point at the published site if that has an address."""
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in visible_files(handout):
-            content = path.read_bytes()
-            if address and path.suffix in (".ipynb", ".json"):
-                content = content.replace(LOCAL_BOOK.encode(), address.encode())
-            archive.writestr(path.relative_to(handout).as_posix(), content)
+def cells_for_reading(handout: Path) -> list[NotebookNode]:
+    """The cells of a handout's notebooks, without what is there only to make them run."""
+    cells = [cell for path in notebooks_in(handout) for cell in read_notebook(path).cells]
+    for cell in cells:
+        cell.source = without_reminders(cell.source)
+    return [cell for cell in cells if not is_folded_cell(cell.source)]
+
+
+def download_name(handout: Path) -> str:
+    """What the handout's page offers: its notebook if that is all there is, and otherwise its zip."""
+    return f"{handout.name}.ipynb" if len(_files(handout, "")) == 1 else f"{handout.name}.zip"
+
+
+def write_downloads(handout: Path, folder: Path, address: str) -> None:
+    """Every handout has a zip, so that a link to that outlasts a change in what the handout holds."""
+    files = _files(handout, address)
+    with zipfile.ZipFile(folder / f"{handout.name}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    if len(files) == 1:
+        [notebook] = files.values()
+        (folder / f"{handout.name}.ipynb").write_bytes(notebook)
+
+
+def _files(handout: Path, address: str) -> Files:
+    """Their links point at the published site, if that has an address."""
+    files = {}
+    for path in visible_files(handout):
+        content = path.read_bytes()
+        if address and path.suffix in (".ipynb", ".json"):
+            content = content.replace(LOCAL_BOOK.encode(), address.encode())
+        files[path.relative_to(handout).as_posix()] = content
+    return without_unpacked_data(files)

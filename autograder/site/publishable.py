@@ -2,6 +2,7 @@
 
 import copy
 import re
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from ..course.course import LOCAL_BOOK, Course
 from ..course.private import SECRET_REGION, is_backup, why_private
 from ..course.source import PRIVATE_FILES, SourceFiles, sort_source
 from ..model.errors import LensesError
+from ..model.folded_cell import DATA, FoldedCell, folded_cells_in, is_folded_cell
+from ..model.reminders import without_reminders
 from . import handouts
 
 LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)")
@@ -61,9 +64,32 @@ def _handout_faults(course: Course, name: str) -> Iterator[str]:
             yield f"{path} {fault}. Move it out of the course's {handouts.FOLDER}/, and out of its sources too."
         elif path.suffix == ".ipynb":
             original = source / path.relative_to(handout) if source else None
-            if fault := _notebook_fault(course, path, original):
+            fault = _notebook_fault(course, path, original) or _carried_fault(course, path, source, sorted_source)
+            if fault:
                 way_out = f"run `lenses release {name}`" if source else "put back the notebook as it was released"
                 yield f"{path} {fault}. Copy elsewhere any work that you want to keep, then {way_out}."
+
+
+def _carried_fault(course: Course, notebook: Path, source: Path | None, files: SourceFiles | None) -> str | None:
+    """The files in a folded cell are unpacked, and held to the same rules as those that lie in a handout."""
+    for cell in folded_cells_in(notebook.read_bytes()):
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, content in cell.files.items():
+                path = Path(scratch, name.removeprefix(DATA))
+                if not _is_within(path, [Path(scratch).resolve()]):
+                    return f"carries {name}, which lies outside its folder"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            for path in handouts.visible_files(Path(scratch)):
+                if fault := _file_fault(course, path, Path(scratch), source, files):
+                    return f"carries {path.relative_to(scratch).as_posix()}, which {fault}"
+    return None
+
+
+def _has_selfcheck(handout: Path) -> bool:
+    """In a folder, as in an unpacked cell or a handout of version 0.1.0, or in a folded cell."""
+    in_cells = (folded_cells_in(path.read_bytes()) for path in handouts.notebooks_in(handout))
+    return (handout / SELFCHECK).is_dir() or any(in_cells)
 
 
 def _file_fault(
@@ -80,8 +106,7 @@ def _file_fault(
     if not _is_within(path, [handout.resolve()]) or _is_within(path, _private_paths(course)):
         return "is a link to a file outside the handout"
     # In an assignment without a self-check, a test file is one that students are meant to have.
-    has_selfcheck = (handout / SELFCHECK).is_dir()
-    if path.name == "gradebook.db" or (has_selfcheck and any(map(path.match, PRIVATE_FILES))):
+    if path.name == "gradebook.db" or (any(map(path.match, PRIVATE_FILES)) and _has_selfcheck(handout)):
         return "has the name of a private file"
     is_selfcheck = inside.parts[0] == SELFCHECK and path.suffix in (".py", ".json")
     if source and not is_selfcheck and not (source / inside).is_file():
@@ -110,7 +135,9 @@ def _notebook_fault(course: Course, path: Path, original: Path | None) -> str | 
     for number, cell in enumerate(notebook.cells, start=1):
         if cell.get("outputs"):
             return f"has been run, and cell {number} holds output"
-        if _is_as_released(cell, course.settings.book_url):
+        if is_folded_cell(cell.source) and not FoldedCell.read(cell.source):
+            return f"has been changed in its folded cell, cell {number}"
+        if is_folded_cell(cell.source) or _is_as_released(cell, course.settings.book_url):
             continue
         if is_solution(cell):
             return f"has an answer in cell {number}"
@@ -132,7 +159,7 @@ def _source_cells(course: Course, original: Path) -> list[NotebookNode]:
 
 
 def _is_as_released(cell: NotebookNode, book_url: str) -> bool:
-    """nbgrader writes a checksum into each cell that it knows. It does so before links get the book's address."""
+    """nbgrader writes a checksum into each cell that it knows. In 0.1.0 it was of the text with local links."""
     checksum = cell.metadata.get("nbgrader", {}).get("checksum")
     if not checksum:
         return False
@@ -151,7 +178,7 @@ def _is_accounted_for(cell: NotebookNode, source_cells: list[NotebookNode] | Non
         was_locked_code = cell.cell_type == "code" and "checksum" in cell.metadata.get("nbgrader", {})
         return not was_locked_code
     public = {_without_links(each.source) for each in source_cells if not is_solution(each)}
-    return _without_links(cell.source) in public | {""}
+    return _without_links(without_reminders(cell.source)) in public | {""}
 
 
 def _without_links(text: str) -> str:

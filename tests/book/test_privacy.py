@@ -2,14 +2,17 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import REPO, RIGHT, run
 
+from autograder.authoring.one_notebook import CELL_ID
 from autograder.course.course import Course
 from autograder.model.errors import LensesError
+from autograder.model.folded_cell import FoldedCell, is_folded_cell
 from autograder.site import handouts, publishable
 
 pytestmark = pytest.mark.xdist_group("book")
@@ -33,13 +36,19 @@ def edit_handout(root, change):
 
 
 def first(cells, kind):
-    return next(cell for cell in cells if cell.cell_type == kind)
+    return next(cell for cell in cells if cell.cell_type == kind and not is_folded_cell(cell.source))
+
+
+def type_into_folded_cell(cells, by_id):
+    cell = by_id[CELL_ID]
+    cell.source = cell.source.replace("    import selfcheck", "    mile = 1.609344\n    import selfcheck")
 
 
 SEEN_WITHOUT_SOURCES = {
     "code answer": lambda cells, by_id: by_id["to_miles_answer"].update(source=ANSWER),
     "written answer": lambda cells, by_id: by_id["why"].update(source=RIGHT["why"]),
     "output": lambda cells, by_id: first(cells, "code").outputs.append(new_output("stream", text="1.609344")),
+    "answer in the folded cell": type_into_folded_cell,
     "answer in a locked cell": lambda cells, by_id: first(cells, "code").update(source=ANSWER),
 }
 SEEN_WITH_SOURCES = {
@@ -92,6 +101,25 @@ def test_file_that_was_not_released_is_refused(course, name):
         check(course)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "fault"),
+    [
+        ("data/grades.csv", "s01,7", "was not released"),
+        ("data/mistakes.py", "", "has the name of a private file"),
+        ("selfcheck/more.py", "### BEGIN SOLUTION", "holds a solution"),
+        ("data/../notes.txt", "", "lies outside"),
+    ],
+)
+def test_private_file_in_the_folded_cell_is_refused(course, name, content, fault):
+    def add_file(cells, by_id):
+        cell = FoldedCell.read(by_id[CELL_ID].source)
+        by_id[CELL_ID].source = replace(cell, files=cell.files | {name: content.encode()}).text
+
+    edit_handout(course, add_file)
+    with pytest.raises(LensesError, match=rf"travel\.ipynb carries .*, which {fault}"):
+        check(course)
+
+
 def test_helper_file_with_a_solution_is_refused(course):
     for folder in ("solutions", "exercises"):
         (course / folder / "travel/helper.py").write_text("### BEGIN SOLUTION\nMILE = 1.609344\n### END SOLUTION\n")
@@ -99,7 +127,7 @@ def test_helper_file_with_a_solution_is_refused(course):
         check(course)
 
 
-@pytest.mark.parametrize("link", ["exercises/travel/selfcheck/more.py", "book/_static/more.py"])
+@pytest.mark.parametrize("link", ["exercises/travel/more.py", "book/_static/more.py"])
 def test_link_to_a_private_file_is_refused(course, link):
     (course / link).symlink_to(course / "solutions/travel/right_answers.py")
     with pytest.raises(LensesError, match="more.py is a link"):

@@ -10,8 +10,10 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from folded import opened
 from sites import ADDRESS
 
+from autograder.model.folded_cell import folded_cells_in
 from autograder.site.problems import KINDS
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
@@ -81,16 +83,13 @@ def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, assignmen
     assert f"assignments/{assignment}.html" in boxes
     page = site / "book" / "assignments" / f"{assignment}.html"
     (offer,) = parsed(page).select("a[download]")
-    files = unzipped(page.parent / offer["href"])
-    handout = ROOT / "exercises" / assignment
-    expected = [
-        path
-        for path in handout.rglob("*.*")
-        if "__pycache__" not in path.parts and "/." not in str(path.relative_to(ROOT))
-    ]
-    assert files.keys() == {path.relative_to(handout).as_posix() for path in expected}
-    assert ADDRESS in files[f"{assignment}.ipynb"]
-    assert not any("_build/html" in text for text in files.values())
+    assert offer["href"] == f"{assignment}.ipynb"
+    download = (page.parent / offer["href"]).read_bytes()
+    [cell] = folded_cells_in(download)
+    assert cell.book == ADDRESS
+    assert b"_build/html" not in download
+    assert unzipped(page.with_suffix(".zip")).keys() == {f"{assignment}.ipynb"}
+    assert not re.search("_unpack_handout|in globals", parsed(page).get_text())
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +104,7 @@ def published(site):
         elif path.is_file() and "_static" not in path.parts:
             texts.append(path.read_text("utf-8", errors="replace"))
     notebooks = [nbformat.reads(text, as_version=4) for text in texts if '"nbformat":' in text]
+    texts += [opened(path.read_bytes()).decode(errors="replace") for path in site.rglob("*.ipynb")]
     return squeezed("".join([*texts, *(cell.source for notebook in notebooks for cell in notebook.cells)]))
 
 

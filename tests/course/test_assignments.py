@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+from folded import with_model_answers
 from nbclient import NotebookClient
 from support import REPO, lenses, run
 
@@ -50,13 +51,16 @@ def test_the_checks_are_sound(root, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize(("source", "summary"), [("exercises", r"0 of \d"), ("solutions", r"(\d) of \1")])
-def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, source, summary):
-    folder = shutil.copytree(REPO / "exercises" / name, tmp_path / "a földer")
-    notebook = nbformat.read(REPO / source / name / f"{name}.ipynb", as_version=4)
+@pytest.mark.parametrize(("solved", "summary"), [(False, r"0 of \d+"), (True, r"(\d+) of \1")])
+def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, solved, summary):
+    folder = tmp_path / "a földer"
+    folder.mkdir()
+    handout = shutil.copy(REPO / "exercises" / name / f"{name}.ipynb", folder)
+    [source] = Course.open(REPO).assignment(name).notebooks
+    notebook = with_model_answers(handout, source) if solved else nbformat.read(handout, as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(NEEDS_NOTHING_ELSE))
     NotebookClient(notebook, skip_cells_with_tag="none", resources={"metadata": {"path": folder}}).execute()
-    assert re.match(f"{summary} functions pass", notebook.cells[-2].outputs[0].data["text/plain"])
+    assert re.match(f"{summary} questions pass", notebook.cells[-2].outputs[0].data["text/plain"])
     assert "grading may not have" not in notebook.cells[-2].outputs[0].data["text/plain"]
 
 

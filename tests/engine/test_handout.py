@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from folded import carried
 from ordinary import make_ordinary_course, ordinary_notebook
 from support import grade, hand_in, lenses, make_course, run, travel_notebook
 
@@ -79,9 +80,11 @@ def planted_course(root, seed):
     return root
 
 
-def assert_nothing_private(folder, *expected):
+def assert_nothing_private(folder):
     files = contents(folder)
-    assert {name for name in files if not name.startswith("selfcheck/")} == {"data/towns.csv", *expected}
+    assert set(files) == {"travel.ipynb"}
+    files |= carried(folder / "travel.ipynb")
+    assert {name for name in files if not name.startswith("selfcheck/")} == {"travel.ipynb", "data/data/towns.csv"}
     assert [name for name, content in files.items() if MARKER.encode() in content] == []
     return files
 
@@ -96,7 +99,7 @@ def test_no_spare_copy_is_part_of_an_assignment(tmp_path, seed):
 def test_nothing_private_reaches_the_handout_the_sandbox_or_autograded(tmp_path):
     root = planted_course(tmp_path, seed=5)
     assert "Not handed out: exported.py" in lenses(root, "release", "travel", "--seeds", "1").stdout
-    released = assert_nothing_private(root / "exercises/travel", "travel.ipynb")
+    released = assert_nothing_private(root / "exercises/travel")
     assert (root / ".lenses/seed").read_bytes() not in b"".join(released.values())
     check_handouts(Course.open(root), ["travel"])
 
@@ -114,7 +117,7 @@ def test_nothing_private_reaches_the_handout_the_sandbox_or_autograded(tmp_path)
 @pytest.mark.slow
 def test_nothing_private_reaches_nbgraders_own_handout(tmp_path):
     run(planted_course(tmp_path, seed=6), "nbgrader", "generate_assignment", "travel")
-    assert_nothing_private(tmp_path / "exercises/travel", "travel.ipynb")
+    assert_nothing_private(tmp_path / "exercises/travel")
 
 
 def test_a_file_that_the_notebook_uses_stays_whatever_its_name(tmp_path):

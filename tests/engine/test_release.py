@@ -3,13 +3,14 @@
 import json
 import re
 import shutil
-import sys
 
 import pytest
-from support import EXAMPLE, REPO, grade, hand_in, lenses, make_course, run, scores, travel_notebook
+from folded import after_folded_cell, carried
+from support import EXAMPLE, REPO, grade, hand_in, lenses, make_course, scores, travel_notebook
 
 from autograder.checks.wire import unpack
 
+HANDOUT = "exercises/travel/travel.ipynb"
 DIAGNOSES = {
     "nothing": "NameError: name 'nothing' is not defined",
     "None": "is a `return` missing?",
@@ -73,18 +74,18 @@ def test_the_guide_quotes_the_example_as_it_is():
     assert all(block in source for block in quoted)
 
 
-def test_the_self_check_diagnoses_in_order(released):
-    *panels, rest = run(released / "exercises/travel", sys.executable, "-c", SELF_CHECK).stdout.split("----")
+def test_the_self_check_diagnoses_in_order(released, tmp_path):
+    *panels, rest = after_folded_cell(released / HANDOUT, SELF_CHECK, tmp_path).split("----")
     for panel, diagnosis in zip(panels, DIAGNOSES.values(), strict=True):
         assert diagnosis in panel
     assert "You divided speed by distance" in rest
-    assert "`average_speed` is not answered yet" in rest
+    assert "`average_speed` was not found" in rest
     assert "grading may not have" not in rest
 
 
-def test_the_self_check_names_the_libraries_that_grading_lacks(released):
+def test_the_self_check_names_the_libraries_that_grading_lacks(released, tmp_path):
     windows = {"PYTHONIOENCODING": "cp1252"}  # which has no ✓ or ○
-    said = run(released / "exercises/travel", sys.executable, "-c", WITH_LIBRARIES, env=windows).stdout
+    said = after_folded_cell(released / HANDOUT, WITH_LIBRARIES, tmp_path, env=windows)
     assert "imports `click`, `markupsafe`, `sympy`, which grading may not have" in said
 
 
@@ -129,7 +130,7 @@ def test_choice_is_right(student, reference):
 def test_the_answer_to_a_question_with_no_arguments_is_not_recorded(tmp_path):
     add_choice(make_course(tmp_path), "assert str(student.choice()) in ('bus', 'ferry', 'train')")
     release(tmp_path)
-    recording = (tmp_path / "exercises/travel/selfcheck/recorded.json").read_text()
+    recording = carried(tmp_path / HANDOUT)["selfcheck/recorded.json"].decode()
     assert "ferry" not in recording
     assert unpack(json.loads(recording)["keys"]["to_miles"])[1]  # other questions keep their replies
 

@@ -68,5 +68,5 @@ def test_init_then_grade(checkout, tmp_path, route):
     record = json.loads(run(course, "lenses", "grade", "travel", "--json", env=own).stdout)
     assert record["score"] == 6
     assert all(path.is_file() for path in secrets)
-    assert (course / "exercises/price/selfcheck/recorded.json").is_file()
+    assert (course / "exercises/price/price.ipynb").is_file()
     assert not list(libraries.rglob("*.ipynb"))

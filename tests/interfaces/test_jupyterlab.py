@@ -39,7 +39,7 @@ def test_blank_then_mistaken_then_right(tmp_path, page, jupyter):
     open_handout(page, jupyter(tmp_path))
     notebook = page.locator(".jp-Notebook")
     run_all(page)
-    expect(notebook).to_contain_text(re.compile(r"0 of \d+ functions pass"), timeout=PATIENCE)
+    expect(notebook).to_contain_text(re.compile(r"0 of \d+ questions pass"), timeout=PATIENCE)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
     answer(page, FIT.format(ones=""))
     expect(notebook).to_contain_text(re.compile("Likely mistake: .*no intercept"), timeout=PATIENCE)

@@ -8,6 +8,7 @@ import re
 
 import nbformat
 import pytest
+from folded import after_folded_cell, carried, opened
 from nbgrader.apps import NbGraderAPI
 from ordinary import make_ordinary_course, ordinary_notebook
 from readers import csv_rows, feedback_text, report_rows
@@ -35,7 +36,7 @@ def leaks(folder):
 
 def visible_text(path):
     """Highlighting splits code into many tags."""
-    text = path.read_text(errors="replace")
+    text = opened(path.read_bytes()).decode(errors="replace")
     return html.unescape(re.sub(r"</?span[^>]*>", "", text))
 
 
@@ -115,7 +116,7 @@ def test_generate_works_after_a_question_is_added_and_keeps_the_marks(tmp_path):
     source.write_text(json.dumps(notebook))
     assert press(root, "generate_assignment")["success"]
     assert '"how"' in (root / "exercises/travel/travel.ipynb").read_text()
-    assert (root / "exercises/travel/selfcheck").is_dir() and leaks(root / "exercises") == []
+    assert carried(root / "exercises/travel/travel.ipynb") and leaks(root / "exercises") == []
     grade(root, "travel")
     assert "8 of 10 points" in feedback_text(root, "right")
 
@@ -182,7 +183,7 @@ def test_a_round_trip_through_the_exchange(tmp_path):
 
     run(desk, "nbgrader", "fetch_assignment", "travel")
     attempt = "from selfcheck import check\ndef average_speed(d, s): return s.mean()\ncheck('average_speed')"
-    assert "plain mean of the speeds" in run(desk / "travel", "python", "-c", attempt).stdout
+    assert "plain mean of the speeds" in after_folded_cell(desk / "travel/travel.ipynb", attempt, tmp_path)
     notebook = nbformat.read(desk / "travel/travel.ipynb", as_version=4)
     next(cell for cell in notebook.cells if "def to_miles" in cell.source).source = RIGHT["to_miles_answer"]
     nbformat.write(notebook, desk / "travel/travel.ipynb")

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from ...model.attachments import inline_attachments, joined_text
 from ...model.errors import UngradableError
+from ...model.folded_cell import is_folded_cell, without_folded_cell
+from ...model.reminders import without_reminders
 
 MAX_CELLS = 5000
 UNREADABLE_CHARACTER = "\N{REPLACEMENT CHARACTER}"
@@ -51,19 +53,47 @@ def parse_notebook(data: bytes) -> list[HandedCell]:
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]}:
             if len(cells) > MAX_CELLS:
                 raise UngradableError(f"has more than {MAX_CELLS} cells")
-            return [_cell(cell) for cell in cells if isinstance(cell, dict)]
+            return [_cell(cell) for cell in _without_what_a_release_adds(cells)]
     raise UngradableError("is not a notebook")
 
 
-def _cell(cell: dict[str, Any]) -> HandedCell:
+def as_seen_in_grading(data: bytes) -> bytes:
+    """A notebook's file for code that reads or runs it in a sandbox, which must not meet the folded cell either."""
+    try:
+        notebook = json.loads(data)
+        if not any(is_folded_cell(_text(cell)) for cell in notebook["cells"]):
+            return data
+    except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
+        return data
+    cells = _without_what_a_release_adds(notebook["cells"])
+    with_lines = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in cells]
+    return json.dumps(notebook | {"cells": with_lines}, indent=1).encode()
+
+
+def _without_what_a_release_adds(cells: list[Any]) -> list[dict[str, Any]]:
+    """The folded cell and the reminders are in no source, so nothing after this point knows of them."""
+    kept = []
+    for cell in cells:
+        if isinstance(cell, dict):
+            text = _text(cell)
+            rest = without_reminders(without_folded_cell(text))
+            if rest.strip() or not is_folded_cell(text):
+                kept.append(cell | {"source": rest})
+    return kept
+
+
+def _text(cell: dict[str, Any]) -> str:
     text = joined_text(cell.get("source", cell.get("input")))
-    text = re.sub(r"\r\n?", "\n", text).removeprefix("\N{BYTE ORDER MARK}")
+    return re.sub(r"\r\n?", "\n", text).removeprefix("\N{BYTE ORDER MARK}")
+
+
+def _cell(cell: dict[str, Any]) -> HandedCell:
     metadata = _section(cell, "metadata")
     nbgrader = _section(metadata, "nbgrader")
     tags = metadata.get("tags")
     return HandedCell(
         kind="code" if cell.get("cell_type", "code") == "code" else "markdown",
-        text=inline_attachments(text, cell.get("attachments")),
+        text=inline_attachments(cell["source"], cell.get("attachments")),
         id=joined_text(nbgrader.get("grade_id")),
         uid=joined_text(cell.get("id")),
         checksum=joined_text(nbgrader.get("checksum")),
