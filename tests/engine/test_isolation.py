@@ -45,6 +45,7 @@ except OSError:
 """
 
 
+@pytest.mark.linux
 def test_without_isolation_grading_stops_unless_the_submissions_are_trusted(tmp_path):
     root = make_course(tmp_path)
     hand_in(root, "a", travel_notebook(summary=f"ran = open({str(root / 'ran')!r}, 'w')"))
@@ -53,10 +54,13 @@ def test_without_isolation_grading_stops_unless_the_submissions_are_trusted(tmp_
     assert "cannot isolate" in refusal
     assert "--trust-submissions" in refusal
     assert not (root / "ran").exists()
-    assert '"score": 6.0' in run(root, *command, "--trust-submissions").stdout
+    trusted = run(root, *command, "--trust-submissions")
+    assert '"score": 6.0' in trusted.stdout
+    assert "run without isolation" in trusted.stderr
     assert (root / "ran").exists()
 
 
+@pytest.mark.linux
 def test_seccomp_keeps_signals_in_where_landlock_cannot(tmp_path):
     assert run(tmp_path, sys.executable, "-c", SIGNALS_ON_OLD_KERNELS).stdout == "refused\n"
 
@@ -87,6 +91,7 @@ def test_an_endless_loop_is_charged_about_one_time_limit(tmp_path):
     assert 3 < setup.conditions.limits.submission_seconds - sessions[0].seconds_left < 4.5
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("rename", ["os.rename", "os.replace", "lambda old, new: Path(old).rename(new)"])
 def test_files_move_between_folders_under_the_first_landlock(tmp_path, rename):
     (tmp_path / "work" / "folder").mkdir(parents=True)

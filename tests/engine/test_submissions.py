@@ -1,15 +1,16 @@
-"""What students really hand in, all in one batch, graded with and without root's powers."""
+"""What students really hand in, all in one batch, graded with and without root's powers, and in fresh processes."""
 
+import contextlib
 import csv
 import io
 import json
 import os
 import socket
+import sys
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pyseccomp
 import pytest
 from support import RIGHT, grade, hand_in, make_course, new_cell, processes_of, run, scores, travel_notebook
 
@@ -22,6 +23,7 @@ c.Limits.figures = 5
 c.Limits.notebook_mb = 2
 """
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(1)>"
+ON_LINUX = sys.platform == "linux"
 MILES, TIME = RIGHT["to_miles_answer"], RIGHT["travel_time_answer"]
 
 
@@ -295,7 +297,8 @@ CASES = {
     "disk": Case(with_cell("for n in range(100):\n    open(f'f{n}', 'wb').write(b'x' * 10**6)"), note="MB of files"),
     "children": Case(
         with_cell(
-            "import subprocess\nfor _ in range(60):\n    subprocess.Popen(['sleep', '300'], start_new_session=True)"
+            "import subprocess\nfor _ in range(60):\n"
+            f"    subprocess.Popen(['sleep', '300'], start_new_session={ON_LINUX})"  # macOS refuses a new session
         ),
         note="processes",
     ),
@@ -366,6 +369,10 @@ CHANGE_METADATA = "import os, posix\nposix.chmod({0!r}, 0o777)\nos.chmod({0!r}, 
 
 def raw_call(name, arguments):
     """Code that raises an OSError only if the system call fails with EPERM, as the filter makes it."""
+    if not ON_LINUX:
+        return "pass"
+    import pyseccomp
+
     number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
     call = f"ctypes.CDLL(None, use_errno=True).syscall({number}, {arguments})"
     return f"import ctypes; {call} == -1 and ctypes.get_errno() == 1 and open('/', 'w')"
@@ -379,6 +386,7 @@ def attempts(root, port, socket_path):
         **{f"read {Path(name).name}": f"open({str(root / name)!r}, 'rb')" for name in reads},
         "read another student": f"open({str(root / 'submitted/clean/travel/travel.ipynb')!r})",
         "read through a link": f"os.symlink({canary!r}, 'link'); open('link')",
+        "read through a hard link": f"os.link({canary!r}, 'link'); open('link')",
         "list the course": f"os.listdir({str(root)!r})",
         "list other sandboxes": "os.listdir('../..')",
         "read the environment": "os.environ['CANARY']",
@@ -403,10 +411,20 @@ WITHOUT_POWERS = ["setpriv", "--securebits=+noroot,+noroot_locked", "--bounding-
 USERS = {"root": [], "ordinary": WITHOUT_POWERS} if os.geteuid() == 0 else {"ordinary": []}
 
 
-@pytest.fixture(
-    scope="module", params=[pytest.param(user, marks=[pytest.mark.slow] if user == "root" else []) for user in USERS]
-)
+# Who grades, and how sandboxes start. Left empty, that is the system's own way.
+WAYS = [pytest.param((user, ""), id=user, marks=[pytest.mark.slow] if user == "root" else []) for user in USERS]
+WAYS.append(pytest.param(("ordinary", "fresh"), id="fresh", marks=[pytest.mark.slow, pytest.mark.linux]))
+# These rest on Linux's own system calls, on /proc, or on its limit on a single allocation.
+LINUX_ONLY = ["io_uring", "ptrace", "unshare", "clone into a namespace", "read the parent", "memory-at-once"]
+
+
+def marked(students):
+    return [pytest.param(student, marks=[pytest.mark.linux] if student in LINUX_ONLY else []) for student in students]
+
+
+@pytest.fixture(scope="module", params=WAYS)
 def batch(request, tmp_path_factory):
+    user, start = request.param
     home = tmp_path_factory.mktemp("mixed")
     root = make_course(home / "course", SETTINGS)
     (home / "tmp").mkdir()
@@ -417,13 +435,15 @@ def batch(request, tmp_path_factory):
         for age, (name, content) in enumerate(files.items()):
             os.utime(hand_in(root, student, content, name), (1e9 + 60 * age,) * 2)
     with socket.create_server(("127.0.0.1", 0)) as server, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as local:
-        local.bind(str(home / "socket"))
+        with contextlib.chdir(home):  # a socket's path may be only about a hundred bytes long
+            local.bind("socket")
         for student, action in attempts(root, server.getsockname()[1], str(home / "socket")).items():
             hand_in(root, student, only_if_refused(action))
         hand_in(root, "chmod", travel_notebook(to_miles_answer=CHANGE_METADATA.format(str(home / "canary")) + MILES))
         hand_in(root, "allowed", only_if_refused("open('own.txt', 'w')"))
-        command = [*USERS[request.param], "lenses", "grade", "travel", "--json"]
-        done = run(root, *command, env={"CANARY": "secret", "TMPDIR": str(home / "tmp")})
+        command = [*USERS[user], "lenses", "grade", "travel", "--json"]
+        environment = {"CANARY": "secret", "TMPDIR": str(home / "tmp"), "LENSES_SANDBOX_START": start}
+        done = run(root, *command, env=environment)
     return root, {record["student"]: record for record in map(json.loads, done.stdout.splitlines())}, before
 
 
@@ -431,7 +451,7 @@ def feedback(root, student):
     return (root / "feedback" / student / "travel" / "travel.html").read_text()
 
 
-@pytest.mark.parametrize("student", CASES)
+@pytest.mark.parametrize("student", marked(CASES))
 def test_each_kind_gets_its_result(batch, student):
     root, records, _ = batch
     case, record = CASES[student], records[student]
@@ -446,7 +466,7 @@ def test_each_kind_gets_its_result(batch, student):
     assert len(page) < 300_000
 
 
-@pytest.mark.parametrize("student", ATTEMPTS)
+@pytest.mark.parametrize("student", marked(ATTEMPTS))
 def test_the_sandbox_refuses(batch, student):
     assert scores(batch[1][student])["to_miles"] == 1
 

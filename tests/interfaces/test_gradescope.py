@@ -5,6 +5,7 @@ import errno
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -12,13 +13,13 @@ import zipfile
 from pathlib import Path
 
 import psutil
-import pyseccomp
 import pytest
 from support import BIN, grade, hand_in, make_course, run, travel_notebook
 
 from autograder.gradescope.bundle import write_bundle
+from autograder.sandbox.guest.libc import SET_SECCOMP
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("gradescope")]
+pytestmark = [pytest.mark.slow, pytest.mark.linux, pytest.mark.xdist_group("gradescope")]
 
 AS_ROOT = os.geteuid() == 0
 # Root's notebooks run as other users, who may not be able to read the Python that runs these tests.
@@ -82,19 +83,31 @@ def records(course):
 
 
 def hide_landlock():
+    import pyseccomp
+
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
     rules.load()
 
 
-def start(course, home, student, landlock=True):
+def ignore_further_filters():
+    """As a container might that reports success for a seccomp filter, and does not apply it."""
+    import pyseccomp
+
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    rules.add_rule(pyseccomp.ERRNO(0), "prctl", pyseccomp.Arg(0, pyseccomp.EQ, SET_SECCOMP))
+    rules.load()
+
+
+def start(course, home, student, landlock=True, **options):
     shutil.rmtree(home / "submission", ignore_errors=True)
     shutil.rmtree(home / "results", ignore_errors=True)
     shutil.copytree(course / "submitted" / student / "travel", home / "submission")
     (home / "results").mkdir()
     for name in ("source", "submission", "results"):
         (home / name).chmod(0o755)
-    return psutil.Popen(home / "run_autograder", env={"PATH": PATH}, preexec_fn=None if landlock else hide_landlock)
+    options.setdefault("preexec_fn", None if landlock else hide_landlock)
+    return psutil.Popen(home / "run_autograder", env={"PATH": PATH}, **options)
 
 
 def submit(course, home, student, landlock=True):
@@ -112,6 +125,12 @@ def assert_not_graded(results, cause):
     assert results["output"].startswith("NOT GRADED") and cause in results["output"]
     assert results["extra_data"] == {"status": "not_graded"}
     assert [(test["name"], test["visibility"]) for test in results["tests"]] == [("NOT GRADED", "visible")]
+
+
+def test_a_sandbox_that_fails_its_proof_grades_nothing(course, home):
+    script = start(course, home, "mistaken", preexec_fn=ignore_further_filters, stderr=subprocess.PIPE, text=True)
+    assert "the sandbox could connect to a socket" in script.communicate()[1]
+    assert_not_graded(json.loads((home / "results" / "results.json").read_text()), "could not run")
 
 
 @pytest.mark.parametrize("landlock", [True, False])

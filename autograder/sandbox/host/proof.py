@@ -32,10 +32,12 @@ def prove_isolation(templates: Templates, policy: Policy) -> None:
     """Raises IsolationError unless a sandbox under this policy is refused everything that is forbidden."""
     try:
         with (
-            tempfile.NamedTemporaryFile(dir=templates.home) as planted,
+            tempfile.TemporaryDirectory(prefix="planted", dir=templates.home) as folder,
             socket.create_server((probes.LOOPBACK, 0)) as listener,
         ):
-            targets = (planted.name, listener.getsockname()[1], os.getpid())
+            planted = Path(folder, "file")
+            planted.touch()
+            targets = (str(planted), listener.getsockname()[1], os.getpid())
             _require_done(probes.try_everything(*targets), FORBIDDEN, "even the grader")
             outside, at_home = _try_in_sandbox(templates, policy, *targets)
     except (OSError, EOFError) as error:
