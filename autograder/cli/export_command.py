@@ -4,35 +4,83 @@ from functools import partial
 from pathlib import Path
 
 from ..course.course import Course
-from ..gradebook.store import open_gradebook
-from ..grading.records import Records
-from ..grading.setup import Setup
-from ..lms.exporting.export import ExportOptions, export
+from ..course.database import graded_assignments
+from ..grading.records import Records, records_of
+from ..lms.collecting.origin import origins_of_all
+from ..lms.exporting.export import ExportOptions, cautions, export, export_term, refuse_unready
 from ..lms.exporting.matching import remember_times
+from ..lms.exporting.people import GradedAssignment
 from ..lms.exporting.sheet import read_sheet
+from ..lms.roster import remember_sheet, remembered_roster
 from ..model.errors import LensesError
 from ..model.grade import Grade
 from ..reports.feedback import feedback_path
 
 
 def run_export(
-    root: Path, name: str, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool
+    root: Path, name: str | None, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool
 ) -> list[str]:
-    """Returns the lines to print."""
+    """Export one assignment or, without a name, the term. Returns the lines to print."""
     course = Course.open(root)
-    setup = Setup.of(course, name)
-    sheet = read_sheet(into) if into else None
-    with open_gradebook(course, setup.assignment) as gradebook:
-        # The sheet's times are stored first, so that the grades and their feedback are made with them.
-        changed_times = remember_times(course, name, sheet) if sheet else []
-        records = Records(course, setup, gradebook)
-        try:
-            grades = _current_grades(records)
-        finally:
-            records.write_report()
-        page_of = partial(feedback_path, course, setup.assignment)
-        options = ExportOptions(sheet, column, out, allow_unmarked)
+    if name is not None:
+        course.require(name)
+        return _export_one(course, name, ExportOptions(read_sheet(into) if into else None, column, out, allow_unmarked))
+    if into or column:
+        raise LensesError("A sheet is filled for one assignment at a time: run `lenses export NAME --into SHEET`.")
+    return _export_term(course, ExportOptions(out=out, allow_unmarked=allow_unmarked))
+
+
+def _export_one(course: Course, name: str, options: ExportOptions) -> list[str]:
+    changed_times = []
+    with records_of(course, name) as records:
+        if options.sheet:  # its times are stored first, so that the grades and their feedback are made with them
+            changed_times = remember_times(course, name, options.sheet)
+            records.origins = origins_of_all(course, name)
+            remember_sheet(course, name, options.sheet)
+        grades = _current_grades(records)
+        page_of = partial(feedback_path, course, records.setup.assignment)
         return export(course, name, grades, records.late_policy, page_of, options) + changed_times
+
+
+def _export_term(course: Course, options: ExportOptions) -> list[str]:
+    """Nothing is written unless each assignment that has submissions could be exported by itself."""
+    names = course.assignments()
+    if not names:
+        course.require("")  # which says that this is not a course
+    graded = graded_assignments(course.gradebook_address)
+    assignments, lines, refusals = [], [], []
+    for name in names:
+        if not course.students(name) and name not in graded:
+            continue
+        try:
+            assignment, its_cautions = _ready_for_the_term(course, name, options)
+        except LensesError as error:  # the others are tried too, so that one run names all that is left to do
+            refusals.append(f"{name}: {error}")
+        else:
+            assignments.append(assignment)
+            lines += [f"{name}: {line}" for line in its_cautions]
+    if refusals:
+        raise LensesError("\n".join(["The term's table was not written.", *refusals]))
+    with_points = [assignment for assignment in assignments if assignment.grades[0].max_score]
+    if not with_points:
+        raise LensesError("There are no grades to export. Run `lenses grade NAME DOWNLOAD` first.")
+    if left_out := sorted(set(names) - {assignment.name for assignment in with_points}):
+        lines.append(f"Left out, as they have no submissions or no points: {', '.join(left_out)}.")
+    if removed := sorted(graded - set(names)):
+        lines.append(f"Left out, as they were graded but are no longer in {course.source('.')}: {', '.join(removed)}.")
+    return export_term(course, with_points, options.out) + lines
+
+
+def _ready_for_the_term(course: Course, name: str, options: ExportOptions) -> tuple[GradedAssignment, list[str]]:
+    """One assignment's grades, and what there is to say about them."""
+    with records_of(course, name) as records:
+        grades = _current_grades(records)
+    if grades[0].max_score:
+        refuse_unready(name, grades, records.late_policy, options)
+    origins = origins_of_all(course, name)
+    students = [(grade, origins[grade.result.student]) for grade in grades]
+    assignment = GradedAssignment(name, grades, origins, remembered_roster(course, name, origins))
+    return assignment, cautions(students, records.late_policy)
 
 
 def _current_grades(records: Records) -> list[Grade]:

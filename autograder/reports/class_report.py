@@ -1,13 +1,19 @@
-"""One self-contained page that tells the instructor whom to look at and what to teach again."""
+"""One self-contained page that tells the instructor whom to look at, how far marking is, and what to teach again."""
 
 import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote
 
 from ..course.course import Course
 from ..course.writing import write_atomically
+from ..gradebook.progress import MarkerProgress
+from ..lms.roster import Roster
 from ..model.assignment import Assignment
 from ..model.result import SCORE_DECIMALS
+from ..similarity.matches import REFERENCE, Match, Similarity
 from .columns import COLUMNS
 from .feedback import feedback_path
 from .pages import render_page
@@ -16,25 +22,48 @@ from .tally import Tally
 BANDS = 10  # in the histogram of scores
 
 
-def write_class_report(course: Course, assignment: Assignment, tally: Tally) -> None:
+@dataclass(frozen=True)
+class ClassFacts:
+    """What the report shows."""
+
+    tally: Tally
+    roster: Roster | None  # None until a sheet from the LMS has been seen
+    markers: Sequence[MarkerProgress]
+    similarity: Similarity
+
+
+def write_class_report(course: Course, assignment: Assignment, facts: ClassFacts) -> None:
     """Write reports/<name>.html."""
     page = course.report(assignment.name)
 
     def feedback_link(student: str) -> str:
         relative = os.path.relpath(feedback_path(course, assignment, student), page.parent)
-        return quote(os.fsencode(relative))
+        return quote(os.fsencode(relative.replace(os.sep, "/")))
 
     content = render_page(
         "class_report",
         assignment=assignment,
-        tally=tally,
+        tally=facts.tally,
+        roster=facts.roster,
+        markers=facts.markers,
+        similarity=facts.similarity,
+        cases=_by_writers(facts.similarity.matches),
+        reference=REFERENCE,
         columns=COLUMNS,
-        bands=_students_per_band(tally.scores, assignment.max_score),
+        bands=_students_per_band(facts.tally.scores, assignment.max_score),
         written=datetime.now().astimezone(),
         book=course.book_link("", page),
         feedback_link=feedback_link,
     )
     write_atomically(page, content)
+
+
+def _by_writers(matches: Sequence[Match]) -> list[list[Match]]:
+    """The matches of the same students together, and first those who match in the most questions."""
+    cases = defaultdict(list)
+    for match in matches:
+        cases[match.writers].append(match)
+    return sorted(cases.values(), key=len, reverse=True)
 
 
 def _students_per_band(scores: list[float], max_score: float) -> list[int]:

@@ -68,6 +68,12 @@ def origins(course: Course, name: str) -> dict[str, Origin]:
     return {path.stem: _load(path, name) for path in _folder(course, name).glob("*.json")}
 
 
+def origins_of_all(course: Course, name: str) -> dict[str, Origin]:
+    """One for each student in submitted/, which is empty where nothing is known."""
+    known = origins(course, name)
+    return {student: known.get(student, Origin()) for student in course.students(name)}
+
+
 def save_origin(course: Course, name: str, student: str, origin: Origin) -> None:
     write_atomically(_folder(course, name) / f"{student}.json", msgspec.json.encode(origin), durable=False)
 

@@ -13,10 +13,13 @@ from ..lateness import LatePolicy
 from .column import choose_column
 from .feedback_zip import feedback_zip
 from .fill import fill
+from .people import GradedAssignment
 from .plain_csv import plain_csv, remark_on
 from .sheet import Sheet
+from .term import term_table
 
 Students = list[tuple[Grade, Origin]]
+TERM_FILE = "term-grades"
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,16 @@ def export(
     known = origins(course, name)
     by_student = {grade.result.student: known.get(grade.result.student, Origin()) for grade in grades}
     students = [(grade, by_student[grade.result.student]) for grade in grades]
-    _refuse_unready(name, grades, policy, options)
+    refuse_unready(name, grades, policy, options)
 
     reports = course.report(name).parent
     out, content, lines = _grade_file(name, students, options, reports)
     feedback = feedback_zip(course, name, by_student, page_of)
     _write(out, content)
-    lines = [f"Wrote {out}.", *lines, *_cautions(grades), *policy.cautions(students)]
+    lines = [f"Wrote {out}.", *lines]
+    if waiting := _waiting(grades):
+        lines.append(f"Exported without waiting for:{waiting}")
+    lines += cautions(students, policy)
     if feedback.included:
         path = reports / f"{name}-feedback.zip"
         _write(path, feedback.content)
@@ -58,7 +64,16 @@ def export(
     return lines + feedback.left_out
 
 
-def _refuse_unready(name: str, grades: list[Grade], policy: LatePolicy, options: ExportOptions) -> None:
+def export_term(course: Course, assignments: list[GradedAssignment], out: Path | None) -> list[str]:
+    """Write one table of these assignments, which have passed `refuse_unready`. Returns the lines to print."""
+    out = out or course.report(TERM_FILE).with_suffix(".csv")
+    content, lines = term_table(assignments)
+    _write(out, content)
+    return [f"Wrote {out}, with {', '.join(assignment.name for assignment in assignments)}.", *lines]
+
+
+def refuse_unready(name: str, grades: list[Grade], policy: LatePolicy, options: ExportOptions) -> None:
+    """Stop, with the cause, unless these grades may leave."""
     if not any(grade.max_score for grade in grades):
         raise LensesError(f"There are no points to export for {name}. Run `lenses grade {name}` first.")
     if options.column and not options.sheet:
@@ -70,7 +85,7 @@ def _refuse_unready(name: str, grades: list[Grade], policy: LatePolicy, options:
             raise LensesError(f"The lateness of {grade.result.student} cannot be judged. {grade.lateness.remark}")
     if (waiting := _waiting(grades)) and not options.allow_unmarked:
         raise LensesError(
-            f"These marks are still to be given or confirmed in formgrader:{waiting}\n"
+            f"These marks are still to be given or confirmed, with `lenses mark {name}` or in formgrader:{waiting}\n"
             "With --allow-unmarked, an unmarked answer counts as 0, a changed one keeps its mark, and a student with "
             "a broken check gets no grade."
         )
@@ -90,14 +105,14 @@ def _grade_file(name: str, students: Students, options: ExportOptions, reports: 
     return out, sheet.for_import(column), lines
 
 
-def _cautions(grades: list[Grade]) -> list[str]:
+def cautions(students: Students, policy: LatePolicy) -> list[str]:
+    """What the instructor should know about grades that were exported as they stand."""
     lines = []
-    if waiting := _waiting(grades):
-        lines.append(f"Exported without waiting for:{waiting}")
+    grades = [grade for grade, _ in students]
     flagged = [grade.result.student for grade in grades if grade.result.needs_attention and grade.total is not None]
     if flagged:
         lines.append(f"Graded, but flagged for a look in the class report: {', '.join(flagged)}.")
-    return lines
+    return lines + policy.cautions(students)
 
 
 def _waiting(grades: list[Grade]) -> str:

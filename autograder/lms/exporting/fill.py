@@ -24,7 +24,7 @@ def fill(sheet: Sheet, column: Column, students: list[tuple[Grade, Origin]]) -> 
         if remarks := filler.enter(grade, matching):
             lines.append(f"{grade.result.student}: {'; '.join(remarks)}.")
     if unclaimed := matching.unclaimed():
-        lines.append(f"Left untouched, as no submission matches: {'; '.join(map(_who, unclaimed))}.")
+        lines.append(f"Left untouched, as no submission matches: {'; '.join(row.who for row in unclaimed)}.")
     if sheet.above:
         lines.append(f"The header is on row {len(sheet.above) + 1}. Delete the rows above it before importing.")
     if sheet.table.in_code_page:
@@ -59,7 +59,7 @@ class _Filler:
             remarks.insert(0, f"not entered, as {matching.why_no_row(grade.result.student)}; their grade is {text}")
         for row in rows:
             remark = self._write(row, text)
-            remarks.append(f"for {_who(row)}, {remark}" if remark and len(rows) > 1 else remark)
+            remarks.append(f"for {row.who}, {remark}" if remark and len(rows) > 1 else remark)
         return [remark for remark in remarks if remark]
 
     def _write(self, row: Row, text: str) -> str:
@@ -67,7 +67,7 @@ class _Filler:
         before = row.cells[self.place].strip()
         if row.locked:
             return "left untouched, as the grade is locked"
-        if not is_number(before) and not AWAITING_A_GRADE.fullmatch(fold(before)):
+        if is_decided_in_words(before):
             return f"left untouched, as the sheet says {before!r}"
         row.cells[self.place] = text.replace(".", self.decimal_mark)
         self.filled += 1
@@ -76,11 +76,10 @@ class _Filler:
         return ""
 
 
+def is_decided_in_words(cell: str) -> bool:
+    """Whether a grade's cell holds text such as "EX"."""
+    return not is_number(cell) and not AWAITING_A_GRADE.fullmatch(fold(cell))
+
+
 def _without_trailing_zeros(number: str) -> str:
     return number.rstrip("0").rstrip(".") if "." in number else number
-
-
-def _who(row: Row) -> str:
-    """A row's name and first id, on one line."""
-    first_id = next(filter(None, row.logins + row.keys))
-    return " ".join(f"{row.name} ({first_id})".split())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...course.course import Course
 from ...model.errors import LensesError
-from ..collecting.origin import Origin, origins, save_origin
+from ..collecting.origin import Origin, origins_of_all, save_origin
 from ..systems.description import Match, Row, RowIndex, Submitter
 from .sheet import Sheet
 
@@ -33,8 +33,12 @@ class RowMatching:
         is_ambiguous = len(match.rows) > 1 and not match.is_group
         return [] if is_contested or is_ambiguous else match.rows
 
+    def has_any_row(self, student: str) -> bool:
+        """Whether a row could be theirs, even if that is in doubt."""
+        return bool(self._matches[student].rows)
+
     def why_no_row(self, student: str) -> str:
-        if self._matches[student].rows:
+        if self.has_any_row(student):
             return "the sheet cannot tell them from another student"
         return "they have no row in the sheet"
 
@@ -44,8 +48,7 @@ class RowMatching:
 
 def remember_times(course: Course, name: str, sheet: Sheet) -> list[str]:
     """Store the sheet's times of submission, so that every output has them. Returns a line for each that changed."""
-    known = origins(course, name)
-    students = {student: known.get(student, Origin()) for student in course.students(name)}
+    students = origins_of_all(course, name)
     matching = RowMatching(sheet, students)
     lines = []
     for student, origin in students.items():

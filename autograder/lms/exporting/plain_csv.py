@@ -20,6 +20,11 @@ def plain_csv(students: list[tuple[Grade, Origin]]) -> bytes:
     for grade, origin in students:
         points = {(mark.notebook, mark.id): mark.score for mark in grade.marks}
         rows.append([*_summary(grade, origin).values(), *map(points.get, questions)])
+    return as_csv(rows)
+
+
+def as_csv(rows: list[list[object]]) -> bytes:
+    """A file that a spreadsheet opens as it was meant. None is an empty cell."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows(map(_cell, row) for row in rows)
     # Without the byte order mark, Excel garbles accented names.

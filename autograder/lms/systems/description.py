@@ -65,6 +65,13 @@ class Row:
     logins: tuple[str, ...]  # compared with the ids of students whose work came another way
     time: datetime | None = None  # of the submission
     locked: bool = False
+    group: str = ""  # in an assignment that groups hand in
+
+    @property
+    def who(self) -> str:
+        """Its name and first id, on one line."""
+        first_id = next(filter(None, self.logins + self.keys))
+        return " ".join(f"{self.name} ({first_id})".split())
 
 
 def rows_keyed_by(heading: str, table: Table, names: tuple[str, ...], logins: tuple[str, ...]) -> list[Row]:
@@ -119,6 +126,7 @@ class Lms:
     uploads: Callable[[Paths], dict[str, Upload]]  # for the paths that it recognises
     own_files: tuple[str, ...] = ()  # what the LMS adds to a download
     lasting_ids: bool = False  # a student's LMS id is the same in every assignment
+    group_in: Callable[[str], str] = lambda name: ""  # the group that an Upload's name may give, beside a member's
     # The sheet. Headings are folded.
     is_header: Callable[[Cells], bool]
     columns: Callable[[Table], list[Column]]

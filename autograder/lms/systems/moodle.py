@@ -43,6 +43,11 @@ def _upload(match: re.Match[str]) -> Upload:
     return Upload(student=student, name=name, lms_id=number or student, file=match["file"], prefix=match["prefix"])
 
 
+def group_in(name: str) -> str:
+    """Before version 4.1, each member of a group had a copy of its files, under "<group>-<full name>"."""
+    return name.rpartition("-")[0]
+
+
 def is_header(header: Cells) -> bool:
     """In any language it has no digits, and two headings that differ only in what they have in brackets."""
     before_brackets = [match["words"] for match in map(LAST_MODIFIED.fullmatch, header) if match]
@@ -76,6 +81,7 @@ def rows(table: Table) -> list[Row]:
             logins=table.get(cells, "username", "id number", "email address"),
             time=read_time(table.text(cells, "last modified (submission)"), *TIME_FORMATS),
             locked=fold(table.text(cells, "grade can be changed")) == "no",
+            group=table.text(cells, "group"),
         )
         for cells in table.body
         if (identifier := IDENTIFIER.fullmatch(cells[place]))
@@ -148,6 +154,7 @@ def _as_file_name(name: str) -> str:
 LMS = Lms(
     name="Moodle",
     uploads=uploads,
+    group_in=group_in,
     is_header=is_header,
     columns=columns,
     rows=rows,
