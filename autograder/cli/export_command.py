@@ -8,10 +8,9 @@ from ..course.database import graded_assignments
 from ..grading.records import Records, records_of
 from ..lms.collecting.origin import origins_of_all
 from ..lms.exporting.export import ExportOptions, cautions, export, export_term, refuse_unready
-from ..lms.exporting.matching import remember_times
 from ..lms.exporting.people import GradedAssignment
 from ..lms.exporting.sheet import read_sheet
-from ..lms.roster import remember_sheet, remembered_roster
+from ..lms.roster import remembered_roster
 from ..model.errors import LensesError
 from ..model.grade import Grade
 from ..reports.feedback import feedback_path
@@ -31,12 +30,9 @@ def run_export(
 
 
 def _export_one(course: Course, name: str, options: ExportOptions) -> list[str]:
-    changed_times = []
     with records_of(course, name) as records:
-        if options.sheet:  # its times are stored first, so that the grades and their feedback are made with them
-            changed_times = remember_times(course, name, options.sheet)
-            records.origins = origins_of_all(course, name)
-            remember_sheet(course, name, options.sheet)
+        # The sheet's times are stored first, so that the grades and their feedback are made with them.
+        changed_times = records.learn_from(options.sheet) if options.sheet else []
         grades = _current_grades(records)
         page_of = partial(feedback_path, course, records.setup.assignment)
         return export(course, name, grades, records.late_policy, page_of, options) + changed_times

@@ -21,15 +21,20 @@ def database_file(address: str) -> Path | None:
 
 
 def holds_results(address: str) -> bool:
-    """Whether `lenses` has graded anyone into this gradebook. Asking does not create it."""
+    """Whether `lenses` has graded anyone into this gradebook."""
+    return bool(graded_assignments(address))
+
+
+def graded_assignments(address: str) -> set[str]:
+    """The assignments of which this gradebook holds results. Asking does not create it."""
     file = database_file(address)
     if file and not file.is_file():
-        return False
+        return set()
     engine = sql.create_engine(address, poolclass=sql.NullPool)
-    any_row = sql.select(sql.literal(1)).select_from(sql.table(RESULTS_TABLE)).limit(1)
+    names = sql.select(sql.table(RESULTS_TABLE, sql.column("assignment"))).distinct()
     try:
         with engine.connect() as db:
-            return sql.inspect(db).has_table(RESULTS_TABLE) and db.scalar(any_row) is not None
+            return set(db.scalars(names)) if sql.inspect(db).has_table(RESULTS_TABLE) else set()
     except sql.exc.DatabaseError as error:
         raise unusable(address, error.orig) from error
 

@@ -11,17 +11,21 @@ from ..gradebook.shown_cells import NotebookFiles
 from ..gradebook.store import Gradebook, open_gradebook
 from ..lms.collecting.origin import Origin, origins
 from ..lms.collecting.reading import read_submission
+from ..lms.exporting.matching import remember_times
+from ..lms.exporting.sheet import Sheet
 from ..lms.lateness import LatePolicy
+from ..lms.roster import known_groups, remember_sheet, remembered_roster
 from ..lms.timestamps import TIMESTAMP_FILE, read_timestamp
 from ..model.digests import digest_of
 from ..model.grade import Grade
 from ..model.result import Note, Result
 from ..model.submission import Submission
 from ..reports.autograded import RECEIPTS, has_autograded, write_autograded
-from ..reports.class_report import write_class_report
+from ..reports.class_report import ClassFacts, write_class_report
 from ..reports.feedback import FeedbackPage
 from ..reports.tally import ScoreChange, Tally
 from ..reports.terminal import say
+from ..similarity.stored import current_similarity
 from .setup import Setup
 
 LONGEST_TIMESTAMP = 200  # bytes; a date is far shorter, and reading a huge file as one takes very long
@@ -62,6 +66,7 @@ class Records:
         self.keep_remarks("Deadlines", self.late_policy.faults())
         self.tally = Tally()
         self._notebooks = NotebookFiles(course, self.name)
+        self._notebook_digests: dict[str, str] = {}  # of those in the tally who have notebooks
         if course.report(self.name).exists() and not gradebook.has_results:
             say(
                 f"{self.name} has been graded before, but the gradebook holds no result of it, and so no marks. "
@@ -75,6 +80,13 @@ class Records:
         The terminal and the class report show them, the report under the topic as a heading. Students never do.
         """
         self.gradebook.keep_remarks(topic, list(lines))
+
+    def learn_from(self, sheet: Sheet) -> list[str]:
+        """Remember an LMS's sheet, and its times of submission. Returns a line for each time that changed."""
+        changed_times = remember_times(self.course, self.name, sheet)
+        remember_sheet(self.course, self.name, sheet)
+        self.origins = origins(self.course, self.name)
+        return changed_times
 
     def read(self, student: str) -> tuple[Ticket, Submission]:
         """A student's files in submitted/."""
@@ -172,7 +184,7 @@ class Records:
         page = FeedbackPage(self.course, self.setup.assignment, grade, saved.fingerprint + saved.notebooks)
         if not page.is_current():
             page.write(self._notebooks.restore(grade.result, saved.notebooks))
-        self._count(grade)
+        self._count(grade, saved)
         return grade
 
     def publish_everyone(self) -> None:
@@ -185,15 +197,31 @@ class Records:
     def write_report(self) -> None:
         """Write the class report, of everyone who has a folder in submitted/. Every command ends with this."""
         assignment = self.setup.assignment
-        for student in self.course.students(self.name):
+        students = {student: self.origins.get(student, Origin()) for student in self.course.students(self.name)}
+        for student in students:
             if student not in self.tally:
+                saved = self.gradebook.saved(student)
                 nothing = Result(student, assignment.max_score, notes=(NOT_GRADED_YET,), contents="unreadable")
-                self._count(self.grade(student) or Grade(nothing, (), assignment.all_points))
+                self._count(self._grade_of(saved) or Grade(nothing, (), assignment.all_points), saved)
         self.tally.remarks = self.gradebook.remarks()
-        if self.gradebook.has_results:
-            write_class_report(self.course, assignment, self.tally)
+        if not self.gradebook.has_results:
+            return
+        roster = remembered_roster(self.course, self.name, students)
+        groups = known_groups(students, roster)
+        similarity = current_similarity(self.course, assignment, self._notebook_digests, groups, self._whole_results)
+        facts = ClassFacts(self.tally, roster, self.gradebook.marker_progress(), similarity)
+        write_class_report(self.course, assignment, facts)
 
-    def _count(self, grade: Grade) -> None:
+    def _whole_results(self) -> Iterator[Result]:
+        """Each result that has notebooks, with them. They are read one at a time, as they can be large."""
+        for student in sorted(self._notebook_digests):
+            saved = self.gradebook.saved(student)
+            assert saved
+            yield self._notebooks.restore(saved.result, saved.notebooks)
+
+    def _count(self, grade: Grade, saved: SavedResult | None) -> None:
+        if saved and saved.notebooks:
+            self._notebook_digests[saved.result.student] = saved.notebooks
         self.gradebook.keep_penalty(grade)
         self.tally.add(grade)
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 from ..course.course import Course
@@ -52,10 +52,15 @@ def write_class_report(course: Course, assignment: Assignment, facts: ClassFacts
         columns=COLUMNS,
         bands=_students_per_band(facts.tally.scores, assignment.max_score),
         written=datetime.now().astimezone(),
+        local_time=_local_time,
         book=course.book_link("", page),
         feedback_link=feedback_link,
     )
     write_atomically(page, content)
+
+
+def _local_time(in_utc: datetime) -> str:
+    return f"{in_utc.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
 
 
 def _by_writers(matches: Sequence[Match]) -> list[list[Match]]:

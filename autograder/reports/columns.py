@@ -26,6 +26,7 @@ COLUMNS = (
     ReportColumn("Automatic", lambda grade: grade.result.score),
     ReportColumn("By hand", _by_hand),
     ReportColumn("To mark", lambda grade: len(grade.waiting) or None),
+    ReportColumn("Total", lambda grade: grade.total),
     ReportColumn("Days late", lambda grade: grade.lateness.days),
     ReportColumn("Penalty", lambda grade: grade.lateness.penalty or None),
     ReportColumn("Final", lambda grade: grade.final),

@@ -46,6 +46,6 @@ def summary_lines(assignment: Assignment, tally: Tally, report: Path) -> list[st
         f"{points(assignment.max_score)} automatic points. Needing attention: {len(tally.needing_attention)}."
     )
     if tally.to_mark:
-        lines.append(f"Answers to mark by hand: {tally.to_mark}. Run `jupyter lab` and open Nbgrader > Formgrader.")
+        lines.append(f"Answers to mark by hand: {tally.to_mark}. Run `lenses mark {assignment.name}`.")
     lines.append(f"Class report, with links to the feedback: {report}")
     return lines

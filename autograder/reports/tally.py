@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..checks.findings import Mistake
@@ -29,6 +29,20 @@ class MistakeCount(NamedTuple):
     students: int
 
 
+@dataclass
+class HandMarks:
+    """How far the marking of one written question has got. Blank answers need no mark, and are not counted."""
+
+    max_score: float
+    given: list[float] = field(default_factory=list)
+    waiting: int = 0
+
+    @property
+    def mean(self) -> float | None:
+        """Of the marks that have been given."""
+        return statistics.fmean(self.given) if self.given else None
+
+
 @dataclass(frozen=True, slots=True)
 class StudentSummary:
     """The little that is kept of one grade, so that a class of any size fits in memory."""
@@ -38,6 +52,7 @@ class StudentSummary:
     score: float | None  # the automatic points
     final: float | None
     to_mark: int
+    is_late: bool
     cells: tuple[str, ...]  # one for each of COLUMNS
     mistakes: tuple[str, ...]
     flags: tuple[str, ...]  # the notes that ask for a person's look
@@ -50,6 +65,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)  # by question
+        self.hand_marks: dict[str, HandMarks] = {}  # by question
         self.remarks: dict[str, list[str]] = {}  # about the whole batch, by topic
         self.changes: list[ScoreChange] = []
         self._rows: dict[str, StudentSummary] = {}
@@ -58,17 +74,22 @@ class Tally:
     def __contains__(self, student: str) -> bool:
         return student in self._rows
 
+    def __getitem__(self, student: str) -> StudentSummary:
+        return self._rows[student]
+
     def add(self, grade: Grade) -> None:
         """Count a student's grade. A second one for the same student replaces only their row."""
         result = grade.result
         if result.student not in self:
             self._count_questions(grade)
+            self._count_hand_marks(grade)
         self._rows[result.student] = StudentSummary(
             result.student,
             grade.name,
             result.score,
             grade.final,
             to_mark=len(grade.waiting),
+            is_late=bool(grade.lateness.days),
             cells=cells_of(grade),
             mistakes=tuple(question.mistake.name for question in result.questions if question.mistake),
             flags=_shortened([note.text for note in result.notes if note.attention]),
@@ -85,6 +106,17 @@ class Tally:
             self.outcomes[label]["partly" if partly_right else question.outcome] += 1
             if question.mistake:
                 self._mistakes[label, question.mistake] += 1
+
+    def _count_hand_marks(self, grade: Grade) -> None:
+        written = [mark for mark in grade.marks if mark.written]
+        several_notebooks = len({mark.notebook for mark in written}) > 1
+        for mark in written:
+            label = f"{mark.notebook}/{mark.id}" if several_notebooks else mark.id
+            question = self.hand_marks.setdefault(label, HandMarks(mark.max_score))
+            if mark in grade.waiting:
+                question.waiting += 1
+            elif mark.by_hand:
+                question.given.append(mark.score or 0.0)
 
     @property
     def rows(self) -> list[StudentSummary]:
@@ -116,6 +148,11 @@ class Tally:
     def median_final(self) -> float | None:
         """Of the points with marks and late penalties."""
         return _median([row.final for row in self._rows.values() if row.final is not None])
+
+    @property
+    def late(self) -> int:
+        """How many submissions are known to be late."""
+        return sum(row.is_late for row in self._rows.values())
 
     @property
     def to_mark(self) -> int:

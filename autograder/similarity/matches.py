@@ -43,6 +43,7 @@ class Match:
 class Similarity:
     """All that was found in one assignment."""
 
+    compared: int = 0  # how many submissions
     matches: tuple[Match, ...] = ()  # from the closest
     # Students whose answers match because all their work is the same, and who are not known to be a group.
     same_work: tuple[tuple[str, ...], ...] = ()
@@ -54,9 +55,14 @@ def find_matches(assignment: Assignment, results: Iterable[Result], groups: Mapp
     for notebook in assignment.notebooks:
         for question, text in reference_answers(notebook).items():
             answers[question][REFERENCE] = text
-    work_of = {REFERENCE: REFERENCE}
-    for result in _once_for_each_group(results, groups):
+    work_of: dict[str, str] = {}  # a digest, by student
+    work_of_groups = set()
+    for result in (result for result in results if result.notebooks):
         work_of[result.student] = result.work or result.student
+        if group := groups.get(result.student):
+            if (group, result.work) in work_of_groups:  # another member stands for this one
+                continue
+            work_of_groups.add((group, result.work))
         for question, text in answers_in(result).items():
             answers[question][result.student] = text
 
@@ -66,22 +72,12 @@ def find_matches(assignment: Assignment, results: Iterable[Result], groups: Mapp
         for match in _matches_among(question, texts, given):
             if _are_one_group(match.writers, groups):
                 continue
-            if len({work_of[writer] for writer in match.writers}) == 1:
+            if len({work_of.get(writer) for writer in match.writers}) == 1:
                 same_work.add(match.writers)
             else:
                 matches.append(match)
     matches.sort(key=lambda match: -match.comparisons[0].share)
-    return Similarity(tuple(matches), tuple(sorted(same_work)))
-
-
-def _once_for_each_group(results: Iterable[Result], groups: Mapping[str, str]) -> Iterator[Result]:
-    """Where members of a group handed in the same work, the first stands for them all."""
-    seen = set()
-    for result in results:
-        group = groups.get(result.student)
-        if not group or (group, result.work) not in seen:
-            seen.add((group, result.work))
-            yield result
+    return Similarity(len(work_of), tuple(matches), tuple(sorted(same_work)))
 
 
 def _are_one_group(writers: tuple[str, ...], groups: Mapping[str, str]) -> bool:

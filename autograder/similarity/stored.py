@@ -35,7 +35,8 @@ def current_similarity(
     made_from = digest_of(SIMILARITY_VERSION, assignment.digest, assignment.right_answers.code, digests, groups)
     with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError):  # it can always be made again
         stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
-        if stored.made_from == made_from:
+        # Fewer were compared if some notebooks were lost, and a later run may have brought those back.
+        if stored.made_from == made_from and stored.similarity.compared == len(digests):
             return stored.similarity
     similarity = find_matches(assignment, read_results(), groups)
     write_atomically(path, msgspec.json.encode(_Stored(made_from, similarity)), durable=False)

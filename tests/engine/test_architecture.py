@@ -9,8 +9,8 @@ from support import REPO, run
 
 # Each may import only from those before it.
 ORDER = [
-    *("checks", "model", "sandbox", "course", "gradebook", "lms", "reports", "grading"),
-    *("authoring", "gradescope", "site", "hooks", "cli"),
+    *("checks", "model", "sandbox", "course", "gradebook", "lms", "similarity", "reports", "grading"),
+    *("authoring", "gradescope", "site", "next_year", "hooks", "cli"),
 ]
 
 

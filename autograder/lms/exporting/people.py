@@ -10,7 +10,7 @@ from ..roster import Roster
 from ..systems.description import Row, fold
 from ..systems.known import SYSTEMS
 
-Identifier = tuple[str, str]  # what kind it is, and its text
+Identifier = tuple[str, str]  # its kind ("student", "login", "name" or an LMS's name), and its text
 HAS_LASTING_IDS = {lms.name: lms.lasting_ids for lms in SYSTEMS}
 
 
@@ -46,6 +46,12 @@ class Person:
     has_namesake: bool = False  # so some of their work may be in another row
     is_joined_by_name: bool = False
 
+    def could_have(self, entry: Entry) -> bool:
+        """Not if it is a second one for an assignment, or if the LMS has another id for it."""
+        in_lms = {kind: text for kind, text in entry.identifiers if kind in HAS_LASTING_IDS}
+        theirs = (identifier for other in self.entries.values() for identifier in other.identifiers)
+        return entry.assignment not in self.entries and all(in_lms.get(kind, text) == text for kind, text in theirs)
+
 
 def people_in(assignments: list[GradedAssignment]) -> list[Person]:
     """Everyone who handed anything in or is on a sheet. Two who might be different people are never made one."""
@@ -60,13 +66,16 @@ def people_in(assignments: list[GradedAssignment]) -> list[Person]:
         identifiers = [*entry.identifiers, *by_name]
         found = next((each for each in identifiers if each in known), None)
         person = known[found] if found else None
-        if person is None or entry.assignment in person.entries:
-            person = Person(has_namesake=person is not None or not identifiers)
+        if person is None or not person.could_have(entry):
+            person, found = Person(), None
             people.append(person)
         person.entries[entry.assignment] = entry
         person.is_joined_by_name |= found == name
         for identifier in identifiers:
             known.setdefault(identifier, person)
+    names_adrift = {fold(entry.name) for entry in entries if not entry.identifiers} & shared_names
+    for person in people:
+        person.has_namesake = any(fold(entry.name) in names_adrift for entry in person.entries.values())
     return people
 
 
