@@ -26,8 +26,14 @@ def lenses() -> None:
 
 @lenses.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-def init(folder: Path) -> None:
-    """Copy the whole course into a new folder."""
+@click.option("--from", "old", metavar="OLD", type=PATH, help="Start from this course, less its students' data.")
+def init(folder: Path, old: Path | None) -> None:
+    """Copy the whole course into a new folder, or start next year's from an earlier one."""
+    if old:
+        from ..next_year.start import start_from
+
+        say("\n".join(start_from(old, folder)))
+        return
     from ..course.bundled import copy_course
     from ..site.workflow import write_workflow
 
@@ -114,13 +120,13 @@ def grade(
 
 
 @lenses.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.option("--into", metavar="LMS.csv", type=PATH, help="Fill in a copy of this sheet from the LMS.")
 @click.option("--out", metavar="FILE", type=PATH, help="Where to write.  [default: under reports/]")
 @click.option("--column", metavar="TITLE", help="The sheet's column, if its title is not the assignment's name.")
 @click.option("--allow-unmarked", is_flag=True, help="Count written answers that nobody has marked as 0.")
-def export(name: str, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool) -> None:
-    """Write the grades as CSV, or into the LMS's own sheet."""
+def export(name: str | None, into: Path | None, out: Path | None, column: str | None, allow_unmarked: bool) -> None:
+    """Write the grades as CSV, or into the LMS's own sheet. Without NAME, write one table for the term."""
     from .export_command import run_export
 
     say("\n".join(run_export(Path.cwd(), name, into, out, column, allow_unmarked)))

@@ -28,9 +28,16 @@ def read_config(root: Path) -> Config:
     """From the same files as nbgrader, the course's own last."""
     config = Config({"CourseDirectory": {"root": str(root)}})
     for folder in [*reversed(jupyter_config_path()), str(root)]:
-        for name, loader in LOADERS.items():
-            if (path := Path(folder, name)).is_file():
-                config.merge(_load(loader, path, root))
+        config.merge(read_config_in(Path(folder), root))
+    return config
+
+
+def read_config_in(folder: Path, root: Path) -> Config:
+    """The settings of the files in one folder, for the course at `root`."""
+    config = Config()
+    for name, loader in LOADERS.items():
+        if (path := folder / name).is_file():
+            config.merge(_load(loader, path, root))
     return config
 
 

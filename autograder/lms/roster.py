@@ -66,7 +66,7 @@ def remembered_roster(course: Course, name: str, students: dict[str, Origin]) ->
 
 def known_groups(students: dict[str, Origin], roster: Roster | None) -> dict[str, str]:
     """The group of each student whom the download or the sheet puts in one."""
-    groups = {}
+    groups: dict[str, str] = {}
     for lms in SYSTEMS:
         named = {student: lms.group_in(origin.name) for student, origin in students.items() if origin.lms == lms.name}
         if all(named.values()):  # an assignment is for groups or it is not, and a person's name may look like this

@@ -17,9 +17,11 @@ from nbgrader import preprocessors
 from traitlets.config import Config
 from traitlets.config.loader import LazyConfigValue
 
+from .. import hooks
 from ..course.config import read_config_in
 
-# By "Section.name". Deadlines, extensions, lists of students, and the places of a gradebook or an exchange are not here.
+# By "Section.name". Missing on purpose: due dates, extensions, lists of students, and the
+# places of the course, its gradebook and its exchange.
 ALLOWED = [
     *["Lenses.*", "Limits.*", "Gradescope.*"],
     *["Deadlines.timezone", "Deadlines.lms_timezone", "Deadlines.percent_per_day", "Deadlines.grace_minutes"],
@@ -59,7 +61,7 @@ class CarriedSettings:
 def carried_settings(root: Path) -> CarriedSettings:
     """Of the course in this folder. Settings from Jupyter's own folders apply to the new course anyway."""
     # It is only noted whether the course calls this, so that the settings that it makes are not taken for the course's.
-    with mock.patch("autograder.hooks.connect_nbgrader") as connect:
+    with mock.patch.object(hooks, "connect_nbgrader") as connect:
         config = read_config_in(root, root)
     carried, lines = CarriedSettings(), []
     for name, value in _flattened(config):

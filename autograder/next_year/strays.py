@@ -5,7 +5,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from ..course.private import DAMAGED_ARCHIVE
+from ..course.private import DAMAGED_ARCHIVE, SECRET_REGION
 from ..lms.exporting.sheet import read_sheet
 from ..lms.systems.known import SYSTEMS
 from ..model.errors import LensesError
@@ -20,9 +20,8 @@ GRADEBOOK = "gradebook.db*"
 
 def why_students_data(path: Path) -> str | None:
     """What a file is, if it is about students."""
-    # Data can be called "run_1_2_a.csv" too, so only a notebook is judged by its name.
-    if path.suffix == ".ipynb" and any(_is_named_by_an_lms(name) for name in (path.name, "/".join(path.parts[-2:]))):
-        return "is named like a part of an LMS's download"
+    if path.suffix == ".ipynb":
+        return "looks like a notebook that was handed in" if _was_handed_in(path) else None
     if path.match(GRADEBOOK):
         return "is a gradebook"
     if path.suffix.lower() in SHEET_SUFFIXES and path.stat().st_size <= LARGEST_SHEET:
@@ -32,8 +31,13 @@ def why_students_data(path: Path) -> str | None:
     return None
 
 
-def _is_named_by_an_lms(name: str) -> bool:
-    return any(lms.uploads({name: lambda: ""}) for lms in SYSTEMS)
+def _was_handed_in(notebook: Path) -> bool:
+    """Whether it began as a handout or has a name from an LMS's download, and is not an author's source."""
+    content = notebook.read_bytes()
+    names = [notebook.name, f"{notebook.parent.name}/{notebook.name}"]
+    is_named_by_an_lms = any(lms.uploads({name: lambda: ""}) for lms in SYSTEMS for name in names)
+    is_from_a_handout = b'"nbgrader"' in content and b'"checksum"' in content
+    return (is_named_by_an_lms or is_from_a_handout) and not SECRET_REGION.search(content)
 
 
 def _is_our_table(path: Path) -> bool:

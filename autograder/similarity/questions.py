@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..model.assignment import Assignment, Cell, Notebook
+from ..model.assignment import Assignment, Cell, Notebook, Role
 from ..model.result import Result, ShownCell
 from .phrases import Phrase, phrases_in
 
-ANSWER_ROLES = ("answer", "written")
+ANSWER_ROLES: tuple[Role, ...] = ("answer", "written")
 LONGEST_ANSWER = 20_000  # characters; the rest of a longer one is not compared
 # Where a notebook has no answer cell of some kind, the cells of that kind that a student added count as one answer.
 ADDED = {"code": "added code", "markdown": "added text"}

@@ -31,8 +31,10 @@ POINTS = [
     |Averaging the «last few |»iterates «would|should» «cancel|smooth out» the noise.
     |«Halve|Lower|Cut» the step «whenever|each time» the loss stops «improving|falling».
     |Let the step «go|tend» to zero, but «slowly enough|not too fast», so that it can still get there.»""",
-    """«A smaller «constant|fixed» step only lowers the floor.|Step 0.1 is «slower|worse» at first but ends «lower|closer».
-    |«This|That» «matches|agrees with» the «table|last column» above.|So there is a trade-off between speed and accuracy.
+    """«A smaller «constant|fixed» step only lowers the floor.
+    |Step 0.1 is «slower|worse» at first but ends «lower|closer».
+    |«This|That» «matches|agrees with» the «table|last column» above.
+    |So there is a trade-off between speed and accuracy.
     |In practice «a few digits|this» «would be|is often» «good |»enough.|||»""",
 ]
 MODEL_ANSWER = """In one epoch SGD takes 14 steps to full-batch descent's one, and far from the minimum a batch's
