@@ -18,6 +18,8 @@ from autograder.grading.pool import local_pool
 REPO = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 EXAMPLE = REPO / "docs" / "example" / "travel"
+# The same questions as an .ipynb source with nbgrader's metadata, which tests can edit cell by cell.
+TRAVEL_NOTEBOOK = REPO / "tests" / "travel.ipynb"
 # travel has 6 automatic points (travel_time 2, average_speed 3, to_miles 1) and a written answer, "why", worth 2.
 RIGHT = {
     "travel_time_answer": "def travel_time(distances, speeds):\n    return np.sum(distances / speeds)",
@@ -29,7 +31,9 @@ RIGHT = {
 
 def make_course(root, settings=""):
     """A course with the real configuration, then `settings`, and the authoring guide's assignment."""
-    shutil.copytree(EXAMPLE, root / "solutions" / "travel", ignore=shutil.ignore_patterns("__pycache__"))
+    source = root / "solutions" / "travel"
+    shutil.copytree(EXAMPLE, source, ignore=shutil.ignore_patterns("__pycache__", "travel.md"))
+    shutil.copy(TRAVEL_NOTEBOOK, source)
     (root / "nbgrader_config.py").write_text((REPO / "nbgrader_config.py").read_text() + settings + "\n")
     return root
 
@@ -78,7 +82,7 @@ def grade(root, *arguments):
 
 def travel_notebook(**answers):
     """A right submission of travel, as JSON data, with other text in the cells that are named."""
-    notebook = json.loads((EXAMPLE / "travel.ipynb").read_text())
+    notebook = json.loads(TRAVEL_NOTEBOOK.read_text())
     for cell in notebook["cells"]:
         cell["source"] = (RIGHT | answers).get(cell["id"], "".join(cell["source"]))
     return notebook

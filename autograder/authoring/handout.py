@@ -15,6 +15,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from ..course.course import LOCAL_BOOK, SET_BOOK_URL, Course
+from ..course.notebooks.stubs import put_in_own_stubs
 from ..course.source import SourceFiles, sort_source
 from ..course.writing import replacing_folder, write_atomically
 from ..grading.grader import Grader
@@ -117,19 +118,20 @@ def _released_notebooks(course: Course, name: str, source: SourceFiles, supporti
         for hook in ("pre_convert_hook", "post_convert_hook", "exporter_class"):
             config.GenerateAssignment.pop(hook, None)
         directory = CourseDirectory(config=config)
-        notebooks = {path.name: path.read_bytes() for path in source.notebooks}
+        notebooks = {file: nbformat.writes(notebook).encode() for file, notebook in source.notebooks.items()}
         _write_folder(Path(directory.format_path(directory.source_directory, ".", name)), supporting | notebooks)
         try:
             GenerateAssignment(directory, config=config, log=logging.getLogger(__name__)).start()
         except NbGraderException as error:
             raise LensesError(f"nbgrader could not generate the handout of {name}: {error}") from error
         released = Path(directory.format_path(directory.release_directory, ".", name))
-        return {notebook: _without_unused_pictures(released / notebook) for notebook in notebooks}
+        return {notebook: _finished(released / notebook) for notebook in notebooks}
 
 
-def _without_unused_pictures(path: Path) -> NotebookNode:
-    """nbgrader removes a model answer's text, and leaves the pictures that were pasted into it."""
+def _finished(path: Path) -> NotebookNode:
+    """nbgrader's release with our stubs, and without the pictures of model answers, which nbgrader leaves in."""
     notebook: NotebookNode = nbformat.read(path, as_version=nbformat.NO_CONVERT)
+    put_in_own_stubs(notebook)
     for cell in notebook.cells:
         for name in list(cell.get("attachments", {})):
             if f"attachment:{name}" not in f"{cell.source} {unquote(cell.source)}":

@@ -9,7 +9,7 @@ from ..checks.examiner import Examiner
 from ..checks.proxy import Proxy
 from ..checks.replay import RecordedExaminer
 from ..checks.wire import encode
-from ..course.source import SHORTEST_TELLING_LINE
+from ..course.notebooks.secret_text import SHORTEST_TELLING_LINE
 from ..model.assignment import Assignment
 from ..model.code import statements
 

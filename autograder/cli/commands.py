@@ -78,6 +78,15 @@ def book(serve: bool, pdf: bool, workflow: bool) -> None:
 
 
 @lenses.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Start an assignment from a small one that works."""
+    from ..authoring.new import write_new_assignment
+
+    say(write_new_assignment(Path.cwd(), name))
+
+
+@lenses.command()
 @click.argument("name", required=False)
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Try the checks under this many.")
 @click.option("--check", "check_only", is_flag=True, help="Write nothing, and fail if a handout is out of date.")

@@ -16,6 +16,8 @@ from .bundled import bundled_course
 from .config import CONFIG_FILE, Section, read_config, read_limits, read_section
 from .database import database_file, default_address, holds_results
 from .load import load_assignment
+from .notebooks.originals import holds_a_source
+from .source import is_private_data
 from .writing import write_atomically
 
 # Where `lenses book` puts the book, from the course's folder.
@@ -90,11 +92,16 @@ class Course:
         return folder
 
     def assignments(self) -> list[str]:
-        return sorted(folder.name for folder in self.source(".").glob("[!.]*") if any(folder.glob("*.ipynb")))
+        return sorted(folder.name for folder in self.source(".").glob("[!.]*") if holds_a_source(folder))
 
     def require(self, name: str) -> None:
         """Stop, with the cause, unless the course has this assignment."""
         known = self.assignments()
+        if name and name not in known and self.source(name).is_dir():
+            raise LensesError(
+                f"{self.source(name)} holds no source. It needs {name}.md, {name}.py with `# %%` above each cell, "
+                "or an .ipynb notebook."
+            )
         if not known:
             raise LensesError(
                 f"There are no assignments in {self.source('.')}. Run this in a course folder, "
@@ -111,6 +118,7 @@ class Course:
     def private_paths(self) -> list[Path]:
         """What student code must never read, wherever the settings have put it."""
         paths = [self.root, bundled_course(), self.source("."), self.submitted(".", ".")]
+        paths += filter(is_private_data, self.source(".").glob("*/*"))  # each may be a link to another place
         if gradebook := database_file(self.gradebook_address):
             paths.append(self.root / gradebook)
         return paths

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbgrader import preprocessors as steps
 from nbgrader import utils
 from traitlets.config import Config
@@ -17,13 +16,12 @@ from ..model.attachments import inline_attachments
 from ..model.code import imported_modules
 from ..model.digests import digest_of
 from ..model.errors import LensesError
-from .source import MISTAKES, RIGHT_ANSWERS, sort_source
+from .notebooks.completion import METADATA_VERSION
+from .notebooks.stubs import put_in_own_stubs
+from .source import MISTAKES, RIGHT_ANSWERS, is_private_data, sort_source
 from .variants import read_variants
 
 CHECK_CALL = re.compile(r"""check\(["'](\w+)["']\)""")
-
-
-METADATA_VERSION = 3  # of nbgrader's cell metadata
 
 
 def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> Assignment:
@@ -31,18 +29,25 @@ def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> 
     source = sort_source(folder, directory.ignore)
     checks = source.checks.read_text(encoding="utf-8") if source.checks else ""
     with contextlib.chdir(directory.root):  # headers and footers are named from there
-        notebooks = tuple(_load_notebook(config, path, bool(checks)) for path in source.notebooks)
+        notebooks = tuple(
+            _load_notebook(config, source.paths[file], written, bool(checks))
+            for file, written in source.notebooks.items()
+        )
     files = {name: (folder / name).read_bytes() for name in source.supporting}
     editable = tuple(config.Autograde.get("exclude_overwriting", {}).get(name, ()))
     mistakes = read_variants(folder / MISTAKES, "mistake") if checks else Variants()
     right_answers = read_variants(folder / RIGHT_ANSWERS, "right_answer") if checks else Variants()
     code = [cell.handout for notebook in notebooks for cell in notebook.cells if cell.kind == "code"]
     imports = tuple(sorted({module for text in code for module in imported_modules(text)}))
-    linked = {
-        path.name: str(path.resolve()) for path in sorted(folder.iterdir()) if path.is_symlink() and path.is_dir()
-    }
+    links = [path for path in sorted(folder.iterdir()) if path.is_symlink() and path.is_dir()]
+    linked = {path.name: str(path.resolve()) for path in links if not is_private_data(path)}
+    private = {name: path.read_bytes() for name, path in source.private_data.items()}
     digest = digest_of(name, list(_cell_facts(notebooks)), files, editable, checks, _mistake_facts(mistakes))
-    return Assignment(name, notebooks, files, editable, checks, mistakes, right_answers, imports, digest, linked)
+    if private:
+        digest = digest_of(digest, private)
+    return Assignment(
+        name, notebooks, files, editable, checks, mistakes, right_answers, imports, digest, linked, private
+    )
 
 
 def _cell_facts(notebooks: tuple[Notebook, ...]) -> Iterator[object]:
@@ -56,7 +61,7 @@ def _mistake_facts(mistakes: Variants) -> object:
     return mistakes.code, [(one.question, one.name, one.see, one.judged_on, *one.likeness) for one in mistakes.items]
 
 
-def _load_notebook(config: Config, path: Path, has_checks: bool) -> Notebook:
+def _load_notebook(config: Config, path: Path, written: Any, has_checks: bool) -> Notebook:
     def after(notebook: Any, *kinds: Any) -> Any:
         notebook = copy.deepcopy(notebook)
         for kind in kinds:
@@ -64,10 +69,10 @@ def _load_notebook(config: Config, path: Path, has_checks: bool) -> Notebook:
         return notebook
 
     try:
-        written = nbformat.read(path, as_version=4)
         _require_readable(path, written)
         source = after(written, steps.IncludeHeaderFooter, steps.InstantiateTests, steps.LockCells)
         stubs = after(source, steps.ClearSolutions, steps.ClearOutput, steps.CheckCellMetadata, steps.ComputeChecksums)
+        put_in_own_stubs(stubs)
         handout = after(stubs, steps.ClearHiddenTests, steps.ClearMarkScheme)
     except LensesError:
         raise

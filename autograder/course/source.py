@@ -1,15 +1,18 @@
 """Sorting the files of an assignment's source folder: notebooks, checks, supporting files, and what is withheld."""
 
+import filecmp
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
 
 from ..model.errors import LensesError
+from .notebooks.completion import read_source
+from .notebooks.originals import find_originals
+from .notebooks.secret_text import public_part, secret_lines
 from .private import is_backup, why_private
 
 CHECKS = "test_*.py"
@@ -17,17 +20,19 @@ MISTAKES = "mistakes.py"
 RIGHT_ANSWERS = "right_answers.py"
 EQUIVALENT_MUTANTS = "equivalent_mutants.txt"
 PRIVATE_FILES = [CHECKS, MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
+PRIVATE_DATA = "private"
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
-MARKED_REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)
-# A shorter line, such as "return result", turns up anywhere by chance.
-SHORTEST_TELLING_LINE = 25
 
 
 @dataclass(frozen=True)
 class SourceFiles:
-    notebooks: list[Path]
+    """What an assignment's folder holds."""
+
+    notebooks: dict[str, NotebookNode]  # with all of nbgrader's metadata, by their file names in the handout
+    paths: dict[str, Path]  # where each of those is written
     checks: Path | None
+    private_data: dict[str, Path]  # by path inside private/
     supporting: list[str]  # relative paths; these are handed out, and lie beside a notebook in grading
     withheld: dict[str, str]  # backups and copies of private files, each with the reason
     # Supporting files that hold something private. Grading needs them, so no handout can be made.
@@ -37,15 +42,18 @@ class SourceFiles:
 def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
     """`ignore` is nbgrader's `CourseDirectory.ignore`."""
     checks = _checks_file(folder)
-    cells = {path: _cells(path) for path in sorted(folder.glob("[!.]*.ipynb"))}
-    withheld = _spare_notebooks(folder, cells)
-    notebooks = [path for path in cells if path.name not in withheld]
-    own_cells = [cell for path in notebooks for cell in cells[path]]
-    answers = _secret_lines(own_cells)
+    originals, withheld = find_originals(folder)
+    paths = {f"{path.stem}.ipynb": path for path in originals}
+    notebooks = {name: read_source(path, has_checks=checks is not None) for name, path in paths.items()}
+    own_cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
+    answers = secret_lines(own_cells)
+    private_data = _private_data(folder, ignore)
 
     left_out = [*ignore, "*.ipynb", *(PRIVATE_FILES if checks else [])]
+    set_apart = {*originals, *(folder / name for name in withheld), *filter(is_private_data, folder.iterdir())}
     found = sorted(map(Path, utils.find_all_files(str(folder), left_out)))
-    others = [path for path in found if path.is_file()]  # Emacs marks an open file with a link that has no target
+    # Emacs marks an open file with a link that has no target.
+    others = [path for path in found if path.is_file() and set_apart.isdisjoint([path, *path.parents])]
     used = _used_files(others, "\n".join(cell.source for cell in own_cells))
 
     supporting, needed_but_private = [], {}
@@ -55,13 +63,15 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
         reason = why_private(folder, name, answers, in_use)
         if _illustrates_only_an_answer(path, own_cells):
             in_use, reason = False, "only a model answer or a rubric shows"
+        elif not in_use and _is_copy_of_any(path, private_data.values()):
+            reason = f"is a copy of a file in {PRIVATE_DATA}/"
         if reason and not in_use:
             withheld[name] = reason
             continue
         supporting.append(name)
         if reason:
             needed_but_private[name] = reason
-    return SourceFiles(notebooks, checks, supporting, withheld, needed_but_private)
+    return SourceFiles(notebooks, paths, checks, private_data, supporting, withheld, needed_but_private)
 
 
 def _checks_file(folder: Path) -> Path | None:
@@ -74,65 +84,29 @@ def _checks_file(folder: Path) -> Path | None:
     return originals[0] if originals else None
 
 
-def _cells(path: Path) -> list[NotebookNode]:
-    try:
-        return list(nbformat.read(path, as_version=4).cells)
-    except Exception:  # nbformat raises many kinds, and loading the assignment names the fault
-        return []
+def _private_data(folder: Path, ignore: Sequence[str]) -> dict[str, Path]:
+    """The files under private/, which may be a link to a folder elsewhere."""
+    data: dict[str, Path] = {}
+    for private in filter(is_private_data, folder.iterdir()):
+        found = sorted(map(Path, utils.find_all_files(str(private), list(ignore))))
+        data |= {path.relative_to(private).as_posix(): path for path in found if path.is_file()}
+    return data
 
 
-def _spare_notebooks(folder: Path, cells: dict[Path, list[NotebookNode]]) -> dict[str, str]:
-    """The notebooks that are not part of the assignment, each with the reason. One always stays."""
-
-    def likely_original_first(path: Path) -> tuple[bool, bool, bool, int]:
-        return not _questions(cells[path]), path.stem != folder.name, is_backup(path.name), len(path.name)
-
-    spare, kept = {}, list[Path]()
-    for path in sorted(cells, key=likely_original_first):
-        questions = _questions(cells[path])
-        twins = [other for other in kept if questions and questions == _questions(cells[other])]
-        if kept and is_backup(path.name):
-            spare[path.name] = "looks like a backup or a scratch file"
-        elif twins:
-            spare[path.name] = f"is a copy of {twins[0].name}"
-        elif kept and not questions and _is_solved_copy(path, [cell for other in kept for cell in cells[other]]):
-            spare[path.name] = "holds a solution or a hidden test"
-        else:
-            kept.append(path)
-    return spare
+def is_private_data(entry: Path) -> bool:
+    """Whether an entry of an assignment's folder is its folder of data for the checks."""
+    return entry.name.lower() == PRIVATE_DATA and entry.is_dir()
 
 
-def _questions(cells: list[NotebookNode]) -> list[str]:
-    """The text of the cells that hold an answer or carry points."""
-    return [cell.source for cell in cells if utils.is_solution(cell) or utils.is_grade(cell)]
-
-
-def _is_solved_copy(path: Path, originals: list[NotebookNode]) -> bool:
-    """A copy that has lost nbgrader's metadata would be handed out with its answers still in it."""
-    return why_private(path.parent, path.name, _secret_lines(originals)) is not None
-
-
-def _secret_lines(cells: list[NotebookNode]) -> list[set[str]]:
-    """For each cell that hides something from students, the telling lines of what it hides."""
-    public = "\n".join(_public_part(cell) for cell in cells)
-    secrets = []
-    for cell in cells:
-        lines = {line.strip() for line in cell.source.splitlines()}
-        secrets.append({line for line in lines if len(line) >= SHORTEST_TELLING_LINE and line not in public})
-    return [lines for lines in secrets if lines]
-
-
-def _public_part(cell: NotebookNode) -> str:
-    """An answer without markers is secret from its first line to its last."""
-    text, regions = MARKED_REGION.subn("", cell.source)
-    return "" if utils.is_solution(cell) and not regions else text
+def _is_copy_of_any(path: Path, originals: Iterable[Path]) -> bool:
+    return path.stat().st_size > 0 and any(filecmp.cmp(path, other, shallow=False) for other in originals)
 
 
 def _illustrates_only_an_answer(path: Path, cells: list[NotebookNode]) -> bool:
     if path.suffix.lower() not in PICTURE_SUFFIXES:
         return False
     naming = [cell for cell in cells if _is_named_in(cell.source, path)]
-    in_secret_prose = (cell.cell_type == "markdown" and not _is_named_in(_public_part(cell), path) for cell in naming)
+    in_secret_prose = (cell.cell_type == "markdown" and not _is_named_in(public_part(cell), path) for cell in naming)
     return bool(naming) and all(in_secret_prose)
 
 

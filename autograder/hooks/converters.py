@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import HTMLExporter, NotebookExporter
-from nbgrader.converters import NbGraderException
+from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from ..authoring.handout import write_handout
+from ..checks.suite import BrokenChecksError
 from ..course.course import Course
 from ..course.writing import write_atomically
 from ..grading.batch import grade_batch
@@ -100,11 +101,27 @@ class HandoutExporter(_TakesOver, NotebookExporter):
             self.tell(f"Skipping existing assignment: {course.release(name)}. Use --force to write it again.")
             return
         self.converter.run_pre_convert_hook()
-        for note in write_handout(course, grader_for(Setup.of(course, name))):
+        try:
+            notes = write_handout(course, grader_for(Setup.of(course, name)))
+        except BrokenChecksError as error:
+            raise LensesError(f"The checks of {name} could not be loaded. {error}") from error
+        for note in notes:
             self.tell(note)
         if not self.converter.no_database:
             update_class_report(course, name)  # this first enters the assignment's questions in the gradebook
         self.converter.run_post_convert_hook()
+
+
+def _find_source_notebooks(converter: Any) -> None:
+    """nbgrader gives up on a folder with no .ipynb before it makes the exporter, which can read text sources too."""
+    if issubclass(converter.exporter_class, HandoutExporter):
+        converter.assignments, converter.notebooks = {}, []
+    else:
+        super(GenerateAssignment, converter).init_notebooks()
+
+
+# No setting reaches that step. This module is imported when the converter is made, which is early enough.
+GenerateAssignment.init_notebooks = _find_source_notebooks
 
 
 class FeedbackExporter(_TakesOver, HTMLExporter):

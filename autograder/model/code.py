@@ -10,6 +10,7 @@ from functools import lru_cache
 MAGIC_LINE = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 ASSIGNED_MAGIC = re.compile(r"^([ \t]*\w+[ \t]*=[ \t]*)[%!].*$", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:async\s+def|def|class)\s+(\w+)|^(\w+)\s*=\s*lambda\b", re.MULTILINE)
+PLACEHOLDER = re.compile(r"^(\w+) = \.\.\.[ \t]*(?:#.*)?$", re.MULTILINE)
 LINK_TO_PAGE = re.compile(r"\]\([^()\s]{0,300}\.html[^()\s]{0,300}\)")
 # The name of a function that decides whether two values agree, or of a built-in one that tests lean on to do so.
 COMPARING = re.compile(
@@ -75,6 +76,23 @@ def defined_names(text: str) -> set[str]:
     return {function or assigned for function, assigned in DEFINITION.findall(text)}
 
 
+def placeholders(stub: str) -> set[str]:
+    """The variables that a stub leaves as `name = ...`."""
+    return set(PLACEHOLDER.findall(stub))
+
+
+def asked_names(stub: str) -> set[str]:
+    """The functions, classes and variables that a stub asks for."""
+    return defined_names(stub) | placeholders(stub)
+
+
+def answered_names(stub: str, text: str) -> set[str]:
+    """Those of the names that a stub asks for to which some code gives a value."""
+    variables = placeholders(stub)
+    assigned = variables & (names_bound_in(text) | defined_names(text)) if variables else set()
+    return (defined_names(stub) & defined_names(text)) | assigned
+
+
 def bound_names(node: ast.stmt) -> set[str]:
     """The names to which a top-level statement gives a value."""
     if isinstance(node, DEFINITIONS):
@@ -127,7 +145,7 @@ def is_untouched(text: str, handout: str, kind: str) -> bool:
     """Whether an answer cell is empty or as it was handed out, apart from spacing, comments and docstrings."""
     if words(text) in ((), words(handout)):
         return True
-    if kind != "code" or "NotImplementedError" not in text:
+    if kind != "code" or ("NotImplementedError" not in text and "..." not in text):
         return False
     stub = _code_without_docstrings(handout)
     return bool(stub) and stub == _code_without_docstrings(text)

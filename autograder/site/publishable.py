@@ -63,7 +63,8 @@ def _handout_faults(course: Course, name: str) -> Iterator[str]:
         if fault := _file_fault(course, path, handout, source, sorted_source):
             yield f"{path} {fault}. Move it out of the course's {handouts.FOLDER}/, and out of its sources too."
         elif path.suffix == ".ipynb":
-            original = source / path.relative_to(handout) if source else None
+            name_inside = path.relative_to(handout).as_posix()
+            original = sorted_source.notebooks.get(name_inside) if sorted_source else None
             fault = _notebook_fault(course, path, original) or _carried_fault(course, path, source, sorted_source)
             if fault:
                 way_out = f"run `lenses release {name}`" if source else "put back the notebook as it was released"
@@ -100,7 +101,7 @@ def _file_fault(
     name = inside.as_posix()
     if files and (reason := files.withheld.get(name) or files.needed_but_private.get(name)):
         return reason
-    in_use = files is not None and (name in files.supporting or name in [each.name for each in files.notebooks])
+    in_use = files is not None and (name in files.supporting or name in files.notebooks)
     if is_backup(name) and not in_use:
         return "looks like a backup or a scratch file"
     if not _is_within(path, [handout.resolve()]) or _is_within(path, _private_paths(course)):
@@ -109,7 +110,7 @@ def _file_fault(
     if path.name == "gradebook.db" or (any(map(path.match, PRIVATE_FILES)) and _has_selfcheck(handout)):
         return "has the name of a private file"
     is_selfcheck = inside.parts[0] == SELFCHECK and path.suffix in (".py", ".json")
-    if source and not is_selfcheck and not (source / inside).is_file():
+    if source and not is_selfcheck and not in_use:
         return f"was not released from {source}"
     # A notebook is judged cell by cell, and the self-check rightly holds the visible checks.
     if path.suffix == ".ipynb" or _is_own_selfcheck_file(inside):
@@ -122,13 +123,13 @@ def _is_own_selfcheck_file(inside: Path) -> bool:
     return inside.parts[0] == SELFCHECK and (inside.name == "visible_checks.py" or len(inside.parts) > 2)
 
 
-def _notebook_fault(course: Course, path: Path, original: Path | None) -> str | None:
+def _notebook_fault(course: Course, path: Path, original: NotebookNode | None) -> str | None:
     """The sign that a notebook has been worked on since its release, if there is one."""
     notebook = handouts.read_notebook(path)
     if any(_holds_secret_region(cell) for cell in notebook.cells):
         return "holds a solution or a hidden test"
     if not handouts.is_from_nbgrader(notebook):
-        is_stripped = original and handouts.is_from_nbgrader(handouts.read_notebook(original))
+        is_stripped = original and handouts.is_from_nbgrader(original)
         return "is not the notebook that was released" if is_stripped else None
 
     source_cells = _source_cells(course, original) if original else None
@@ -151,11 +152,11 @@ def _holds_secret_region(cell: NotebookNode) -> bool:
     return any(SECRET_REGION.match(line.lstrip("#= \t").encode()) for line in cell.source.splitlines())
 
 
-def _source_cells(course: Course, original: Path) -> list[NotebookNode]:
+def _source_cells(course: Course, original: NotebookNode) -> list[NotebookNode]:
     """The cells that a release draws on: the source's, and those of the course's header and footer."""
     additions = [course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
-    paths = [original, *(course.root / name for name in additions if name)]
-    return [cell for path in paths for cell in handouts.read_notebook(path).cells]
+    notebooks = [original, *(handouts.read_notebook(course.root / name) for name in additions if name)]
+    return [cell for notebook in notebooks for cell in notebook.cells]
 
 
 def _is_as_released(cell: NotebookNode, book_url: str) -> bool:

@@ -60,9 +60,7 @@ def test_init_then_grade(checkout, tmp_path, route):
         settings.write(f"c.Lenses.readable = {tuple(borrowed)!r}\n")
 
     bundled = checkout if route == "editable" else venv / "share" / "three-lenses"
-    secrets = [
-        root / "solutions/travel" / name for root in (bundled, course) for name in ("travel.ipynb", "mistakes.py")
-    ]
+    secrets = [root / "solutions/travel" / name for root in (bundled, course) for name in ("travel.md", "mistakes.py")]
     secrets += [course / ".lenses/seed", course / "gradebook.db"]
     hand_in(course, "spy", travel_notebook(to_miles_answer=SPY.format(paths=list(map(str, secrets)))))
     record = json.loads(run(course, "lenses", "grade", "travel", "--json", env=own).stdout)

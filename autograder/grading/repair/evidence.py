@@ -106,9 +106,10 @@ def _is_one_of(stubs: list[Cell], cell: HandedCell) -> bool:
 
 
 def _asked_for(notebook: Notebook) -> set[str]:
-    """The functions that the stubs define, and the variables of the model answers that tests read."""
+    """The functions that the stubs define, and the variables of the model answers that tests or checks read."""
     answers = notebook.with_role("answer", "written")
     tested = {name for cell in notebook.with_role("asserts") for name in names_read_in(cell.text)}
+    tested |= {cell.id for cell in notebook.with_role("check")}
     variables = tested & {name for cell in answers for name in names_bound_in(cell.solution)}
     return variables | defined_names("\n".join(cell.handout for cell in answers))
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 
 from ...model.assignment import Cell
-from ...model.code import defined_names, words
+from ...model.code import answered_names, defined_names, words
 from .parse import HandedCell
 
 SIMILAR_ENOUGH = 0.6
@@ -44,13 +44,13 @@ class CellMatching:
                 self.index_of.setdefault(position, unique[key])
 
     def _by_definition(self) -> None:
-        """An answer is the last code that defines its function."""
+        """An answer is the last code that defines its function, or gives its variable a value."""
         for index in self._unmatched("answer", "written"):
-            names = defined_names(self.handout[index].handout)
+            stub = self.handout[index].handout
             defining = [
                 position
                 for position, cell in enumerate(self.handed)
-                if position not in self.index_of and names & defined_names(cell.text)
+                if position not in self.index_of and answered_names(stub, cell.text)
             ]
             as_code = [position for position in defining if self.handed[position].kind == "code"]
             if defining:

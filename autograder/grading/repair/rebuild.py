@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from ...model.assignment import Cell, Notebook
-from ...model.code import defined_names, is_untouched, words
+from ...model.code import answered_names, is_untouched, words
 from ...model.result import Note
 from .additions import added_to, only_adds_to
 from .match import CELLS_COMPARED, CellMatching, similarity
@@ -188,7 +188,7 @@ class Rebuilder:
 
     def _note_missing(self, index: int) -> None:
         cell = self.handout[index]
-        retyped = defined_names(cell.handout) & defined_names("\n".join(handed.text for handed in self.handed))
+        retyped = any(answered_names(cell.handout, handed.text) for handed in self.handed)
         self._repairs["lost" if cell.role in ANSWERS and not retyped else "missing"].append(index)
 
     def _put_back(self, index: int, placed: list[Placed]) -> None:
@@ -212,7 +212,7 @@ class Rebuilder:
         return sorted(placed, key=ranks.__getitem__)
 
     def _prefer_retyped_answers(self, placed: list[Placed]) -> None:
-        """A stub that was left blank, or turned into text, must not overwrite its function in another cell."""
+        """A stub that was left blank, or turned into text, must not overwrite its answer in another cell."""
         for stub in [item for item in placed if self._is_unused_stub(item)]:
             retyped = next((item for item in placed if _redefines(item, stub)), None)
             if retyped is None or stub.index is None:
@@ -239,4 +239,4 @@ def _redefines(item: Placed, stub: Placed) -> bool:
     cell = item.cell
     if item is stub or cell.kind != "code" or cell.text == cell.handout:
         return False
-    return bool(defined_names(stub.cell.handout) & defined_names(cell.text))
+    return bool(answered_names(stub.cell.handout, cell.text))
