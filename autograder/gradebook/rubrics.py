@@ -37,7 +37,7 @@ class StoredItem:
 def stored_items(db: sql.Connection, assignment: str) -> list[StoredItem]:
     """Every item that an assignment has had, in order."""
     query = ITEMS.select().filter_by(assignment=assignment).order_by(ITEMS.c.position)
-    return [msgspec.convert(dict(row), StoredItem) for row in db.execute(query).mappings()]
+    return [msgspec.convert(row, StoredItem, from_attributes=True) for row in db.execute(query)]
 
 
 def read_rubrics(db: sql.Connection, assignment: str) -> Rubrics:
