@@ -96,7 +96,9 @@ def release(name: str | None, seeds: int, check_only: bool, trust: bool) -> None
     from ..authoring.release import release
     from ..course.course import Course
     from ..grading.setup import Setup
+    from ..sandbox.host.nursery import require_system_that_runs_code
 
+    require_system_that_runs_code()
     course = Course.open(Path.cwd())
     refusals = []
     for each in [name] if name else course.assignments() or [""]:

@@ -28,8 +28,9 @@ def copy_course(target: Path) -> None:
         raise LensesError(f"{target} already holds {', '.join(taken)}. Choose a new folder; nothing was changed.")
     target.mkdir(parents=True, exist_ok=True)
     clutter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints")
+    own_tests = shutil.ignore_patterns("tests.yml")  # the workflow that tests this project is of no use to a course
     for source in (bundled_course() / name for name in CONTENTS):
         if source.is_dir():
-            shutil.copytree(source, target / source.name, ignore=clutter)
+            shutil.copytree(source, target / source.name, ignore=own_tests if source.name == ".github" else clutter)
         elif source.exists():
             shutil.copy(source, target)

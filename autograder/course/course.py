@@ -88,7 +88,7 @@ class Course:
         folder = self.root / ".lenses"
         if not folder.is_dir():
             folder.mkdir(mode=0o700, exist_ok=True)
-            (folder / ".gitignore").write_text("*\n")
+            (folder / ".gitignore").write_bytes(b"*\n")
         return folder
 
     def assignments(self) -> list[str]:
@@ -125,8 +125,9 @@ class Course:
 
     def students(self, name: str) -> list[str]:
         """Everyone with a folder for this assignment under submitted/."""
-        before, after = (part.strip("/") for part in str(self.submitted("\0", name)).split("\0"))
-        folders = Path("/", before).glob("[!.]*")
+        before, after = self.submitted("\0", name).as_posix().split("\0")
+        after = after.strip("/")
+        folders = Path(before).glob("[!.]*")
         excluded = self.directory.student_id_exclude.split(",")
         return sorted(folder.name for folder in folders if (folder / after).is_dir() and folder.name not in excluded)
 
@@ -134,7 +135,7 @@ class Course:
         """The secret from which graded inputs are drawn, made on first use."""
         path = self.state / "seed"
         with FileLock(self.state / "seed.lock"):  # so that two first runs agree on it
-            if path.exists() and (seed := path.read_text(errors="replace").strip()):
+            if path.exists() and (seed := path.read_text("utf-8", errors="replace").strip()):
                 return seed
             if holds_results(self.gradebook_address):
                 raise LensesError(

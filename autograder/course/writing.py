@@ -3,14 +3,18 @@
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from ..model.digests import digest_of
 
 # The names are fixed, so whatever a killed run left behind is cleared away by the next write to that folder.
 PARTIAL_FILE = ".lenses-partial"
 PARTIAL_FOLDER = ".lenses-partial-folder"
 REPLACED_FOLDER = ".lenses-replaced-{}"
+ON_WINDOWS = sys.platform == "win32"
 
 
 def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
@@ -28,7 +32,7 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
         try:
             partial.unlink(missing_ok=True)
             with partial.open("xb") as file:
-                if target.is_file():
+                if target.is_file() and not ON_WINDOWS:  # there, a read-only copy could not be removed again
                     shutil.copymode(target, partial)
                 file.write(content)
                 if durable:
@@ -36,9 +40,15 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
                     os.fsync(file.fileno())
             partial.replace(target)
         except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from error
+            raise OSError(error.errno, _cause(error), str(path)) from error
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _cause(error: OSError) -> str | None:
+    if ON_WINDOWS and isinstance(error, PermissionError):
+        return "The file is read-only, or open in another program such as Excel"
+    return error.strerror
 
 
 @contextmanager
@@ -75,8 +85,12 @@ def _clear_up(target: Path, fresh: Path, replaced: Path) -> None:
 def _as_only_writer_in(folder: Path) -> Iterator[None]:
     """Make the folder if need be, and lock it. Locking the folder itself leaves no lock file among the outputs."""
     folder.mkdir(parents=True, exist_ok=True)
-    if sys.platform == "win32":  # a folder cannot be locked there, and grading does not run
-        yield
+    if sys.platform == "win32":  # a folder cannot be locked there, so a temporary file stands for it
+        from filelock import FileLock
+
+        name = digest_of(os.path.normcase(folder.resolve()))
+        with FileLock(Path(tempfile.gettempdir(), f"lenses-{name}.lock")):
+            yield
         return
     import fcntl
 

@@ -11,7 +11,9 @@ DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 def say(text: str, stderr: bool = False) -> None:
     """Print some lines, with a space for each character that a terminal would obey instead of showing."""
-    print(printable(text), file=sys.stderr if stderr else sys.stdout, flush=True)
+    stream = sys.stderr if stderr else sys.stdout
+    encoding = stream.encoding or "utf-8"  # on Windows, a pipe has a code page that lacks most scripts
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 def printable(text: str) -> str:
