@@ -46,13 +46,14 @@ def init(folder: Path, old: Path | None) -> None:
 @click.argument("name", required=False)
 @click.option("--trust-submissions", is_flag=True, hidden=True, expose_value=False)  # the demo always does
 def demo(name: str | None) -> None:
-    """Grade a generated class in a scratch folder, even where there is no isolation."""
+    """Grade a generated class in a scratch folder, even where there is no isolation, and then mark it."""
     from ..grading.pool import local_pool
 
     with local_pool(None) as pool:
-        from .demo_command import run_demo
+        from .demo_command import lead_to_marking, run_demo
 
-        run_demo(name, pool)
+        root, name = run_demo(name, pool)
+    lead_to_marking(root, name)
 
 
 @lenses.command()
@@ -128,6 +129,38 @@ def grade(
         from .grade_command import run_grade
 
         run_grade(Path.cwd(), name, source, pool, as_json, force, trust)
+
+
+@lenses.command()
+@click.argument("name")
+@click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
+@click.option("--split", "markers", metavar="N", help="Write a file for each of N markers, or for names with commas.")
+@click.option("--merge", is_flag=True, help="Take in the FILEs that the markers sent back.")
+@click.option("--as", "marker", metavar="YOUR_NAME", help="Who is marking.  [default: your login name]")
+@click.option("--port", type=click.IntRange(0, 65535), help="Where to listen.  [default: 8642, or any free port]")
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+def mark(
+    name: str,
+    files: tuple[Path, ...],
+    markers: str | None,
+    merge: bool,
+    marker: str | None,
+    port: int | None,
+    no_browser: bool,
+) -> None:
+    """Mark the written answers in a browser, alone or with a team."""
+    if merge and markers is not None:
+        raise click.UsageError("Give either --split or --merge.")
+    if files and not merge:
+        raise click.UsageError("To take in files of marks, add --merge.")
+    from .mark_command import run_marking, run_merge, run_split
+
+    if merge:
+        run_merge(Path.cwd(), name, files)
+    elif markers is not None:
+        run_split(Path.cwd(), name, markers)
+    else:
+        run_marking(Path.cwd(), name, marker, port, browser=not no_browser)
 
 
 @lenses.command()

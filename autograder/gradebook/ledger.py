@@ -30,7 +30,6 @@ class Ledger:
         self.name = assignment.name
         self.cells = assignment.scored_cells
         self.rubrics = read_rubrics(db, self.name)
-        self.rescored = 0  # how many scores the changes to items have altered so far
 
     def marks(self, question: str, students: Sequence[str] | None = None) -> dict[str, HandMark]:
         """How one question stands, by student."""
@@ -60,7 +59,7 @@ class Ledger:
             else:
                 self._decide(change, signed)
         for question, changes in marks_by_question.items():
-            refusals += self._change_marks(question, changes, signed)
+            refusals += self._change_marks(question, changes, signed, bool(action.undoes))
         refused = {refusal.change for refusal in refusals}
         self._record(replace(action, changes=tuple(one for one in action.changes if one not in refused)), refusals)
         return refusals
@@ -106,9 +105,14 @@ class Ledger:
                 conflicts.append((action, latest))
         return conflicts[::-1]
 
-    def _change_marks(self, question: str, changes: list[MarkChange], signed: dict[str, Any]) -> list[Refusal]:
+    def _change_marks(
+        self, question: str, changes: list[MarkChange], signed: dict[str, Any], is_undo: bool
+    ) -> list[Refusal]:
+        if question not in self.cells:
+            return [Refusal(change, "gone") for change in changes]
+        max_score = self.cells[question].points or 0.0
         students = [change.target for change in changes]
-        marks = self.marks(question, students) if question in self.cells else {}
+        marks = self.marks(question, students)
         answers = self._answer_digests(question, students)
         refusals = []
         for change in changes:
@@ -119,8 +123,10 @@ class Ledger:
                 refusals.append(Refusal(change, "changed"))
             elif _is_overtaken(change, old.marking):
                 refusals.append(Refusal(change, "conflict"))
+            elif not is_undo and _is_out_of_range(change, max_score):  # an undo may bring back formgrader's score
+                refusals.append(Refusal(change, "unfit"))
             elif change.after != old.marking:
-                score = change.after.score(self.rubrics[question], self.cells[question].points or 0.0)
+                score = change.after.score(self.rubrics[question], max_score)
                 HandMarks(self.db, self.name, question).write(change.target, old, change.after, score, signed)
         return refusals
 
@@ -135,7 +141,7 @@ class Ledger:
         if _is_overtaken(change, self.rubrics[change.question].get(change.target)):
             return [Refusal(change, "conflict")]
         RubricRows(self.db, self.name, change.question).write(change.target, item=change.after, **signed)
-        self.rescored += self._rescore(change.question)
+        self._rescore(change.question)
         return []
 
     def _rescore(self, question: str) -> int:
@@ -154,6 +160,11 @@ class Ledger:
     def _record(self, action: Action, refusals: list[Refusal]) -> None:
         values = {"action": msgspec.to_builtins(action), "refusals": msgspec.to_builtins(refusals) or None}
         self.db.execute(ACTIONS.insert(), {"assignment": self.name, "id": action.id} | values)
+
+
+def _is_out_of_range(change: MarkChange, max_score: float) -> bool:
+    base = change.after.base
+    return base is not None and base != change.before.base and not 0 <= base <= max_score
 
 
 def _is_overtaken(change: Change, stored: object) -> bool:

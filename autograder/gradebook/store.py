@@ -63,11 +63,8 @@ class Gradebook:
             self._ids = sync_assignment(db, course, assignment)
             self._rows = MarkRows(assignment, self._ids)
             self._penalised = self._students_with_a_penalty(db)
-            ledger = Ledger(db, assignment)
-            rescored = ledger.follow_source()
-            self._decided = set(ledger.decisions())
-        if rescored:
-            self.keep_remarks(RUBRIC_CHANGES, rescored)
+            follow_rubrics(db, assignment)
+            self._decided = set(Ledger(db, assignment).decisions())
 
     @property
     def has_results(self) -> bool:
@@ -157,11 +154,8 @@ class Gradebook:
 
     def keep_remarks(self, topic: str, lines: list[str]) -> None:
         """Replace what is stored about the whole batch under this topic."""
-        place = {"assignment": self.assignment.name, "topic": topic}
         with self.engine.begin() as db:
-            db.execute(REMARKS.delete().filter_by(**place))
-            if lines:
-                db.execute(REMARKS.insert(), {**place, "lines": lines})
+            _replace_remarks(db, self.assignment.name, topic, lines)
 
     def remarks(self) -> dict[str, list[str]]:
         """What is stored about the whole batch, by topic."""
@@ -197,6 +191,35 @@ class Gradebook:
         except (JSONDecodeError, msgspec.ValidationError) as error:
             cause = f"{what} for {self.assignment.name} is damaged ({error}). Restore the gradebook from a backup"
             raise unusable(self._address, cause) from error
+
+
+def follow_rubrics(db: sql.Connection, assignment: Assignment) -> list[str]:
+    """Take over changes to the source's rubrics. What that did to marks is returned, and kept for the class report."""
+    changes = Ledger(db, assignment).follow_source()
+    if changes:
+        _replace_remarks(db, assignment.name, RUBRIC_CHANGES, changes)
+    return changes
+
+
+def read_results(engine: sql.Engine, assignment: str, student: str | None = None) -> list[SavedResult]:
+    """Everyone's stored result, or one student's. Unlike a `Gradebook`, this need not wait for a regrade to end."""
+    query = RESULTS.select().filter_by(assignment=assignment)
+    with engine.begin() as db:
+        rows = db.execute(query if student is None else query.filter_by(student=_storable(student))).mappings().all()
+    return [decode(row) for row in rows]
+
+
+def read_fingerprints(db: sql.Connection, assignment: str) -> dict[str, str]:
+    """By student, what their result was made from. It is a quick way to tell whether anyone has been graded anew."""
+    query = sql.select(RESULTS.c.student, RESULTS.c.fingerprint).filter_by(assignment=assignment)
+    return {row.student: row.fingerprint for row in db.execute(query)}
+
+
+def _replace_remarks(db: sql.Connection, assignment: str, topic: str, lines: list[str]) -> None:
+    place = {"assignment": assignment, "topic": topic}
+    db.execute(REMARKS.delete().filter_by(**place))
+    if lines:
+        db.execute(REMARKS.insert(), {**place, "lines": lines})
 
 
 def _edited(earlier: Result, result: Result) -> set[str]:

@@ -66,6 +66,19 @@ def sync_assignment(db: sql.Connection, course: Course, assignment: Assignment) 
     return ids
 
 
+def would_remove_cells(db: sql.Connection, assignment: Assignment) -> bool:
+    """Whether syncing with this version of the assignment would take a cell, and its marks, out of the gradebook."""
+    query = (
+        sql.select(NOTEBOOKS.c.name, CELLS.c.name, CELLS.c.type)
+        .join_from(CELLS, NOTEBOOKS)
+        .join_from(NOTEBOOKS, ASSIGNMENTS)
+        .where(ASSIGNMENTS.c.name == assignment.name)
+    )
+    cells = [(notebook.name, cell) for notebook in assignment.notebooks for cell in notebook.cells]
+    wanted = {(notebook, cell.id, cell_type) for notebook, cell in cells for cell_type in _types_of(cell)}
+    return not wanted.issuperset(map(tuple, db.execute(query)))
+
+
 def _assignment_id(db: sql.Connection, course: Course, name: str) -> Any:
     if found := db.scalar(sql.select(ASSIGNMENTS.c.id).filter_by(name=name)):
         return found

@@ -15,10 +15,11 @@ from .result import SCORE_DECIMALS
 
 MOST_POINTS = 10_000
 LONGEST_COMMENT = 20_000
+LONGEST_NAME = 64
 
 Points = Annotated[float, Meta(ge=-MOST_POINTS, le=MOST_POINTS)]
 Comment = Annotated[str, Meta(max_length=LONGEST_COMMENT)]
-Name = Annotated[str, Meta(min_length=1, max_length=64)]
+Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Verdict = Literal["accepted", "overruled"]
 
 
@@ -104,5 +105,9 @@ class Refusal(Struct, frozen=True):
     """A change that was not made. It is kept until a person decides on it."""
 
     change: Change
-    # Someone else's change came first, the answer is no longer the one that was read, or it has left the gradebook.
-    cause: Literal["conflict", "changed", "gone"]
+    cause: Literal[
+        "conflict",  # someone else's change came first
+        "changed",  # the answer is no longer the one that the marker read
+        "gone",  # the student or the question has left the gradebook
+        "unfit",  # the score is outside the question's points
+    ]

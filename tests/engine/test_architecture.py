@@ -10,7 +10,7 @@ from support import REPO, run
 # Each may import only from those before it.
 ORDER = [
     *("checks", "model", "sandbox", "course", "gradebook", "lms", "similarity", "reports", "grading"),
-    *("authoring", "gradescope", "site", "hooks", "next_year", "cli"),
+    *("marking", "authoring", "gradescope", "site", "hooks", "next_year", "cli"),
 ]
 
 

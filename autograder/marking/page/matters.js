@@ -1,0 +1,119 @@
+// Everything that needs a person's decision: conflicts, answers that changed after their mark, and flags.
+// A matter has a `title`, `lines` that give the cause, and `choices`, of which A accepts and O overrules.
+
+import { byId, counted, html, points, when } from "dom.js";
+import { scoreOf } from "markings.js";
+import { act, decisionOn, entry, itemsOf, markOf, questionCalled, staleMarks, store } from "store.js";
+import { changeMark, markChange, view } from "view.js";
+
+const everStale = new Map(); // a mark that has been confirmed stays in the list, as done
+
+export function matters() {
+  for (const mark of staleMarks()) everStale.set(`stale|${mark.question}|${mark.student}`, mark);
+  const stale = [...everStale].filter(([, mark]) => questionCalled(mark.question) && store.outline.students[mark.student]);
+  return [...store.conflicts.map(conflict), ...stale.map(changedAnswer), ...store.outline.flagged.map(flag)];
+}
+
+export function decision(id, verdict) {
+  return { kind: "decision", question: "", target: id, before: decisionOn(id)?.value ?? null, after: verdict };
+}
+
+function outcome(id) {
+  const { value, by } = decisionOn(id) ?? {};
+  return value ? `${value === "accepted" ? "Accepted" : "Overruled"} by ${by}.` : "";
+}
+
+function focusScore() {
+  const field = view.sheet?.question.written ? byId("score") : byId("evidence").querySelector(".first input");
+  field?.focus();
+}
+
+function flag({ student, graded, causes }) {
+  const automatic = store.outline.questions.filter((question) => !question.written);
+  const unscored = automatic.filter((question) => {
+    const mark = entry({ kind: "mark", question: question.key, target: student });
+    return graded && mark && mark.automatic === null && mark.value.base === null;
+  });
+  const lines = causes.map((cause) => html("span", cause.html));
+  const accept = { label: "Accept as it stands", key: "A", goesOn: true };
+  accept.run = () => act(causes.map((cause) => decision(cause.id, "accepted")));
+  const overrule = { label: "Overrule a score", key: "O", run: focusScore };
+  if (!graded) lines.push("There is no score to overrule, and no export gives one. Ask for a new file, and grade that.");
+  if (unscored.length) lines.push(`Give points for ${unscored.map((one) => one.title).join(", ")}, or mend the check.`);
+  const isDecided = causes.every((cause) => outcome(cause.id));
+  return {
+    id: `flag|${student}`,
+    student,
+    title: graded ? "Flagged by the grader" : "Not graded",
+    lines,
+    flags: causes.map((cause) => cause.id),
+    outcome: isDecided && !unscored.length ? outcome(causes[0].id) : "",
+    choices: [!unscored.length && accept, graded && overrule].filter(Boolean),
+  };
+}
+
+function changedAnswer([id, { question: key, student }]) {
+  const question = questionCalled(key);
+  const { value, by } = markOf(question, student);
+  const keep = () => changeMark((_, marking) => ({ ...marking, stale: false }));
+  return {
+    id,
+    student,
+    question,
+    title: "Changed since it was marked",
+    lines: [`${question.title}: a new submission changed the answer. The mark is ${markingInWords(question, value)}`],
+    outcome: value.stale ? "" : `Settled by ${by}.`,
+    choices: [
+      { label: "Accept the mark", key: "A", goesOn: true, run: keep },
+      { label: "Overrule it", key: "O", run: focusScore },
+    ],
+  };
+}
+
+function conflict({ id, by, at, cause, changes }) {
+  const [change] = changes;
+  const question = questionCalled(change.question);
+  const isMark = change.kind === "mark";
+  const dismiss = { label: "Accept what is saved", key: "A", goesOn: true, run: () => act([decision(id, "accepted")]) };
+  const matter = { id, title: CONFLICT_TITLES[cause], outcome: outcome(id), choices: [dismiss] };
+  if (!question || (isMark && !store.outline.students[change.target]) || cause === "gone") {
+    return { ...matter, lines: [`${by} marked something on ${when(at)} that is no longer in the gradebook.`] };
+  }
+  const inWords = (value) => (isMark ? markingInWords(question, value) : itemInWords(value));
+  const saved = entry(change) ?? { value: null };
+  const lines = [
+    `${question.title}${changes.length > 1 ? `, for ${counted(changes.length, "student")}` : ""}.`,
+    `Saved${saved.by ? `, from ${saved.by}` : ""}: ${inWords(saved.value)}`,
+    `Not saved, from ${by} on ${when(at)}: ${inWords(change.after)}`,
+  ];
+  const overrule = () => act([...changes.map((one) => madeAgain(question, one)), decision(id, "overruled")]);
+  if (cause !== "unfit") matter.choices.push({ label: `Overrule with ${by}'s`, key: "O", goesOn: true, run: overrule });
+  if (!isMark) return { ...matter, lines };
+  const since = cause === "changed" ? change.answer : undefined;
+  return { ...matter, lines, question, student: change.target, students: changes.map((one) => one.target), since };
+}
+
+const CONFLICT_TITLES = {
+  conflict: "Two people changed the same thing",
+  changed: "Marked before the answer changed",
+  gone: "No longer in the gradebook",
+  unfit: "More points than the question has",
+};
+
+/** A refused change, starting now from what is saved, and for the answer that is on the screen. */
+function madeAgain(question, change) {
+  if (change.kind !== "mark") return { ...change, before: entry(change)?.value ?? null };
+  return markChange(question, change.target, view.sheet.digest ?? change.answer, { ...change.after, stale: false });
+}
+
+export function markingInWords(question, marking) {
+  const score = marking ? scoreOf(question, marking) : null;
+  const items = itemsOf(question).filter((item) => marking?.items.includes(item.id));
+  const said = [...items.map((item) => item.text), marking?.comment].filter(Boolean).map((text) => `“${text}”`);
+  return [score === null ? "no score." : `${points(score)} of ${points(question.points)}.`, ...said].join(" ");
+}
+
+export function itemInWords(item) {
+  if (!item) return "no such item.";
+  return item.points === null ? `“${item.text}”` : `“${item.text}” (${points(item.points)})`;
+}

@@ -1,0 +1,123 @@
+"""`lenses mark --split`: one file for each marker, which holds the page and their share of the answers."""
+
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..course.writing import write_atomically
+from ..gradebook.progress import give_share
+from ..model.errors import LensesError
+from .desk import Desk
+from .document import marking_page
+from .standing import Json
+
+MOST_MARKERS = 200
+FIT_NAME = re.compile(r"\w[\w .'-]{0,63}")
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Identical answers, which one marker marks at once."""
+
+    question: str
+    students: list[str]  # their aliases
+    excerpt: str
+
+
+def marker_names(option: str) -> list[str]:
+    """`--split` takes a number of markers, or their names with commas between."""
+    if option.strip().isdecimal():
+        count = int(option)
+        names = [f"marker-{number}" for number in range(1, min(count, MOST_MARKERS + 1) + 1)]
+    else:
+        names = [name.strip() for name in option.split(",") if name.strip()]
+    if not 1 <= len(names) <= MOST_MARKERS:
+        raise LensesError(f"--split takes a number of markers from 1 to {MOST_MARKERS}, or their names with commas.")
+    for name in names:
+        if not FIT_NAME.fullmatch(name):
+            raise LensesError(f"{name!r} cannot be a marker's name. Use letters, digits, spaces and hyphens.")
+    if len({name.casefold() for name in names}) < len(names):
+        raise LensesError("Two markers have the same name, so their files would too.")
+    return names
+
+
+def split(desk: Desk, markers: Sequence[str]) -> Iterator[str]:
+    """Share out the answers that wait for a mark, and say what was written.
+
+    Each share is one stretch of the page's own order, so a marker has few questions, and similar answers to them.
+    """
+    standing = desk.exchange([], cursor="")
+    waiting = list(_waiting(desk.outline(), standing["marks"]))
+    if not waiting:
+        raise LensesError(f"No written answer of {desk.name} is waiting for a mark, so there is nothing to share out.")
+    if len(waiting) < len(markers):
+        yield f"There are only {len(waiting)} different answers to mark, so not everyone gets a file."
+        markers = markers[: len(waiting)]
+    for number, marker in enumerate(markers):
+        groups = waiting[len(waiting) * number // len(markers) : len(waiting) * (number + 1) // len(markers)]
+        path = _write_share(desk, marker, groups, standing)
+        answers = sum(len(group.students) for group in groups)
+        yield f"Wrote {path}, with {answers} answers, of which {len(groups)} are different."
+    yield (
+        "Send each marker their file. It holds the model answers, so keep it from students. "
+        f"When their marks come back, run `lenses mark {desk.name} --merge FILE...`."
+    )
+
+
+def _waiting(outline: Json, marks: dict[str, Json]) -> Iterator[_Group]:
+    def waits(question: str, student: str) -> bool:
+        mark = marks.get(f"mark|{question}|{student}")
+        return bool(mark and (mark["value"].stale or (mark["value"].base is None and mark["automatic"] is None)))
+
+    for question in outline["questions"]:
+        for group in question["groups"]:
+            if students := [student for student in group["students"] if waits(question["key"], student)]:
+                yield _Group(question["key"], students, group["excerpt"])
+
+
+def _write_share(desk: Desk, marker: str, groups: list[_Group], standing: Json) -> Path:
+    share = secrets.token_hex(8)
+    answers = [(group.question, student) for group in groups for student in group.students]
+    keys = [f"mark|{question}|{student}" for question, student in answers]
+    items = {key: entry for key, entry in standing["shared"].items() if key.startswith("item|")}
+    data = {
+        "id": share,
+        "outline": _outline_of(desk.outline(), groups),
+        "standing": {"marks": {key: standing["marks"][key] for key in keys}, "shared": items},
+        **_work_of(desk, answers),
+    }
+    path = desk.course.report(desk.name).parent / f"{desk.name}-marking" / f"{desk.name}-{marker}.html"
+    write_atomically(path, marking_page(desk, marker, data))
+    students = desk.roster.students
+    with desk.ledger() as ledger:
+        give_share(ledger.db, desk.name, share, marker, [(question, students[one].id) for question, one in answers])
+    return path
+
+
+def _outline_of(outline: Json, groups: list[_Group]) -> Json:
+    """Only these groups and their questions, and nobody's name."""
+    by_question = defaultdict(list)
+    for group in groups:
+        by_question[group.question].append({"students": group.students, "excerpt": group.excerpt})
+    questions = [one | {"groups": by_question[one["key"]]} for one in outline["questions"] if one["key"] in by_question]
+    return {"questions": questions, "students": {}, "flagged": []}
+
+
+def _work_of(desk: Desk, answers: list[tuple[str, str]]) -> Json:
+    """The answers and the whole notebooks. Most cells are the same for everyone, so each is stored once."""
+    questions_of = defaultdict(list)
+    for question, student in answers:
+        questions_of[student].append(question)
+    shown: Json = {}
+    notebooks: dict[str, list[int]] = {}
+    cells: dict[tuple[str, str], int] = {}
+    for student, questions in questions_of.items():
+        work = desk.work(student)
+        if not work.result.notebooks:
+            raise LensesError(f"Some notebooks have to be graded again. Run `lenses grade {desk.name}` first.")
+        shown |= {f"{question}|{student}": desk.answer(work, question) for question in questions}
+        notebooks[student] = [cells.setdefault((cell["key"], cell["html"]), len(cells)) for cell in work.notebook()]
+    return {"answers": shown, "notebooks": notebooks, "cells": [{"key": key, "html": html} for key, html in cells]}
