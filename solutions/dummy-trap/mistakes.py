@@ -373,3 +373,61 @@ def converted_in_place(w):
     w[2:] -= w[1]
     w[1] += w[0]
     return w[1:]
+
+
+def level_heights(w):
+    return w[0] + np.append(0, w[1:])
+
+
+@mistake("to_shortest", see="book/dummy-trap.html#minimum-norm")
+def reference_effect_left_at_zero(w):
+    """You gave the first level an effect of 0. The predictions are right, but moving along the null direction gives a
+    shorter vector."""
+    return np.insert(w, 1, 0)
+
+
+@mistake("to_shortest", see="book/dummy-trap.html#minimum-norm")
+def effects_sum_to_zero(w):
+    """Your effects add up to zero, which makes the effects alone as short as they can be. The intercept counts towards
+    the length too."""
+    return np.append(level_heights(w).mean(), level_heights(w) - level_heights(w).mean())
+
+
+@mistake("to_shortest", see="book/dummy-trap.html#minimum-norm")
+def intercept_left_at_zero(w):
+    """Your intercept is 0, so each effect carries its level's whole prediction. Letting the intercept carry some of it
+    gives a shorter vector."""
+    return np.append(0, level_heights(w))
+
+
+@mistake("to_shortest", see="book/dummy-trap.html#reference-coding")
+def contrasts_taken_for_predictions(w):
+    """You treated each entry of w as one level's prediction. After the first, they are differences from the first
+    level."""
+    intercept = w.sum() / (len(w) + 1)
+    return np.append(intercept, w - intercept)
+
+
+@mistake("can_report", see="book/dummy-trap.html#rank-and-identifiability")
+def quantity_ignored(X, c):
+    """You tested whether all the coefficients are unique. Even when they are not, some combinations of them are."""
+    return np.linalg.matrix_rank(X) == X.shape[1]
+
+
+@mistake("can_report", see="book/dummy-trap.html#rank-and-identifiability")
+def entries_sum_to_zero(X, c):
+    """You tested whether the entries of c add up to zero. That rule suits contrasts between the levels of one
+    category, but in general the answer depends on X."""
+    return bool(np.isclose(c.sum(), 0))
+
+
+@mistake("can_report", see="book/dummy-trap.html#rank-and-identifiability")
+def only_the_rows_themselves(X, c):
+    """You accept c only if it is a row of X. Any linear combination of the rows may be reported too."""
+    return any(np.allclose(row, c) for row in X)
+
+
+@mistake("can_report", see="book/dummy-trap.html#null-direction")
+def quantity_taken_for_a_null_direction(X, c):
+    """You tested whether c is a null direction. It has to be orthogonal to every null direction."""
+    return np.allclose(X @ c, 0)

@@ -86,3 +86,26 @@ def to_reference_coding_by_matching_predictions(w):
     coding = np.eye(len(w) - 1)
     coding[:, 0] = 1
     return np.linalg.solve(coding, w[0] + w[1:])
+
+
+@right_answer("to_shortest")
+def to_shortest_by_a_fit_to_one_row_per_level(w):
+    rows = np.column_stack([np.ones(len(w)), np.eye(len(w))])
+    return np.linalg.pinv(rows) @ [w[0], *(w[0] + w[1:])]
+
+
+@right_answer("to_shortest")
+def to_shortest_by_removing_the_null_direction(w):
+    any_fit, v = np.insert(w, 1, 0), np.array([1] + [-1] * len(w))
+    return list(any_fit - v * (v @ any_fit) / (v @ v))
+
+
+@right_answer("can_report")
+def can_report_by_every_null_direction(X, c):
+    null_directions = np.linalg.svd(X)[2][np.linalg.matrix_rank(X) :]
+    return bool(np.all(np.abs(null_directions @ c) < 1e-8))
+
+
+@right_answer("can_report")
+def can_report_by_fitting_the_rows(X, c):
+    return np.allclose(X.T @ np.linalg.lstsq(X.T, c, rcond=None)[0], c)

@@ -317,3 +317,67 @@ def test_to_reference_coding_along_the_null_direction(student, reference, rng):
     for step in rng.uniform(-50, 50, 2):
         moved = w + step * np.array([1, -1, -1, -1, -1])
         expect_close(student.to_reference_coding(moved), reference.to_reference_coding(w))
+
+
+def expect_translation_back(student, reference, w):
+    expect_close(student.to_shortest(w), reference.to_shortest(w))
+
+
+@pytest.mark.visible
+@pytest.mark.question("to_shortest")
+def test_to_shortest_on_three_levels(student, reference, rng):
+    """Translates a fit with three levels, and leaves w unchanged."""
+    expect_translation_back(student, reference, rng.uniform([20, 3, -9], [40, 6, -7]))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.question("to_shortest")
+def test_to_shortest_on_other_sizes(student, reference, rng):
+    """Works for two levels and for many."""
+    for levels in (2, rng.integers(5, 9)):
+        expect_translation_back(student, reference, rng.uniform(5, 30, levels))
+
+
+@pytest.mark.question("to_shortest")
+def test_to_shortest_on_whole_numbers(student, reference, rng):
+    """Handles coefficients that are whole numbers, with a negative intercept."""
+    expect_translation_back(student, reference, np.append(-rng.integers(30, 60), rng.integers(1, 20, 3)))
+
+
+def expect_reportable(student, X, allowed, forbidden):
+    for quantities, verdict in [(allowed, True), (forbidden, False)]:
+        for c in quantities:
+            what = f"The verdict on a quantity that {'is the same in every fit' if verdict else 'differs between fits'}"
+            expect_close(student.can_report(X, np.asarray(c, dtype=float)), verdict, what=what)
+
+
+@pytest.mark.visible
+@pytest.mark.question("can_report")
+def test_can_report_in_a_trap(student, rng):
+    """Judges quantities for an intercept, three dummies and a number, and again with one dummy dropped."""
+    X = np.column_stack([np.ones(12), np.eye(3)[covering(rng, 3, 12)], rng.uniform(2, 9, 12)])
+    contrast, slope, prediction = [0, -1, 1, 0, 0], [0, 0, 0, 0, 1], X[0]
+    expect_reportable(student, X, [contrast, slope, prediction], forbidden=[[0, 0, 1, 0, 0], [1, -1, 0, 0, 0]])
+    expect_reportable(student, np.delete(X, 1, axis=1), allowed=[[0, 1, 0, 0]], forbidden=[])
+
+
+@pytest.mark.visible
+@pytest.mark.question("can_report")
+def test_can_report_with_few_rows(student, rng):
+    """Judges quantities when there are fewer rows than columns."""
+    X = rng.integers(1, 9, (2, 4)) + 10.0 * np.eye(2, 4)
+    X[:, 3] = 0
+    expect_reportable(
+        student, X, allowed=[X[0] - 2 * X[1]], forbidden=[X[0] + [0, 0, 0, 1], np.append(np.cross(*X[:, :3]) / 100, 0)]
+    )
+
+
+@pytest.mark.question("can_report", weight=2)
+def test_can_report_with_several_null_directions(student, rng):
+    """Looks at every null direction of a design with two categories."""
+    cells = covering(rng, 12, 30)
+    X = np.column_stack([np.ones(30), np.eye(3)[cells % 3], np.eye(4)[cells // 3]])
+    mixtures = [rng.integers(1, 4, 4) @ X[rng.choice(30, 4)] for _ in range(2)]
+    # Each of these is orthogonal to the other, so testing against just one of them lets the other through.
+    null_directions = np.linalg.svd(X, full_matrices=False)[2][-2:]
+    expect_reportable(student, X, allowed=mixtures, forbidden=mixtures + null_directions)

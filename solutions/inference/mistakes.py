@@ -437,3 +437,79 @@ def vif_centred_in_place(features):
     a new array."""
     features -= features.mean(axis=0)
     return factors(features)
+
+
+def spread_of_weighted_fit(X, assumed, actual):
+    return np.sqrt(np.linalg.solve(X.T / assumed @ X, X.T / assumed) ** 2 @ actual)
+
+
+@mistake("true_wls_errors", see="book/remedies.html#weighted-least-squares")
+def assumed_variances_believed(X, assumed, actual):
+    """You used the formula that holds when the weights are right. The actual variances play no part in your result."""
+    return spread_of_weighted_fit(X, assumed, assumed)
+
+
+@mistake("true_wls_errors", see="book/remedies.html#weighted-least-squares")
+def actual_variances_used_as_weights(X, assumed, actual):
+    """These are the errors of a fit with the right weights. The fit in question uses the assumed variances."""
+    return spread_of_weighted_fit(X, actual, actual)
+
+
+@mistake("true_wls_errors", see="book/remedies.html#sandwich-errors")
+def sandwich_of_the_unweighted_fit(X, assumed, actual):
+    """These are the true errors of ordinary least squares. The weights change the matrix that multiplies y."""
+    return spread_of_weighted_fit(X, np.ones(len(X)), actual)
+
+
+@mistake("true_wls_errors", see="book/statistics.html#covariance")
+def weights_once_in_the_middle(X, assumed, actual):
+    """The weights appear only once in the middle of your sandwich. The matrix that multiplies y stands on both sides
+    of the noise's covariance, and each copy brings its weights."""
+    return spread_of_weighted_fit(X, assumed, actual * assumed)
+
+
+@mistake("true_wls_errors", see="book/statistics.html#standard-errors")
+def true_variances_of_the_coefficients(X, assumed, actual):
+    """You returned variances. A standard deviation is the square root of a variance."""
+    return spread_of_weighted_fit(X, assumed, actual) ** 2
+
+
+def covariance_from(X, row_errors):
+    scaled = np.linalg.pinv(X) * row_errors
+    return scaled @ scaled.T
+
+
+def hc3_covariance(X, y):
+    return covariance_from(X, misfit(X, y) / (1 - np.diag(X @ np.linalg.pinv(X))))
+
+
+@mistake("combination_error", see="book/statistics.html#assumptions")
+def covariances_ignored(X, y, c):
+    """You added the variances of the separate terms, which is right only if the coefficients are uncorrelated. The
+    entries off the diagonal of the covariance matrix count too."""
+    return np.sqrt(c**2 @ np.diag(hc3_covariance(X, y)))
+
+
+@mistake("combination_error", see="book/statistics.html#assumptions")
+def standard_errors_combined(X, y, c):
+    """You combined the standard errors as if they were the coefficients. Work with the covariance matrix, and take the
+    square root last."""
+    return c @ np.sqrt(np.diag(hc3_covariance(X, y)))
+
+
+@mistake("combination_error", see="book/remedies.html#sandwich-errors")
+def classical_error_of_the_combination(X, y, c):
+    """This is the classical standard error, which gives every row the same variance. HC3 gives each row its own."""
+    return np.sqrt(np.sum(misfit(X, y) ** 2) / degrees(X) * c @ np.linalg.solve(X.T @ X, c))
+
+
+@mistake("combination_error", see="book/remedies.html#sandwich-errors")
+def hc0_error_of_the_combination(X, y, c):
+    """You used the plain residuals, which gives HC0. HC3 first corrects each residual for its row's leverage."""
+    return np.sqrt(c @ covariance_from(X, misfit(X, y)) @ c)
+
+
+@mistake("combination_error", see="book/statistics.html#standard-errors")
+def variance_of_the_combination(X, y, c):
+    """You returned the variance. A standard error is its square root."""
+    return c @ hc3_covariance(X, y) @ c

@@ -98,3 +98,30 @@ def vif_by_regressions(features):
 def vif_as_a_ratio_of_variances(features):
     centred = features - features.mean(axis=0)
     return np.sum(np.linalg.pinv(centred) ** 2, axis=1) * np.sum(centred**2, axis=0)
+
+
+@right_answer("true_wls_errors")
+def true_errors_by_a_sandwich(X, assumed, actual):
+    W = np.diag(1 / assumed)
+    bread = np.linalg.inv(X.T @ W @ X)
+    return np.sqrt(np.diag(bread @ X.T @ W @ np.diag(actual) @ W @ X @ bread))
+
+
+@right_answer("true_wls_errors")
+def true_errors_from_divided_rows(X, assumed, actual):
+    recipe = np.linalg.pinv(X / np.sqrt(assumed)[:, None])
+    return list(np.linalg.norm(recipe * np.sqrt(actual / assumed), axis=1))
+
+
+@right_answer("combination_error")
+def combination_error_from_the_covariance(X, y, c):
+    bread = np.linalg.inv(X.T @ X)
+    H = X @ bread @ X.T
+    row_variances = ((y - H @ y) / (1 - np.diag(H))) ** 2
+    return float(np.sqrt(c @ bread @ X.T @ np.diag(row_variances) @ X @ bread @ c))
+
+
+@right_answer("combination_error")
+def combination_error_by_leaving_rows_out(X, y, c):
+    without = [np.linalg.pinv(np.delete(X, i, axis=0)) @ np.delete(y, i) for i in range(len(y))]
+    return np.linalg.norm((without - np.linalg.pinv(X) @ y) @ c)

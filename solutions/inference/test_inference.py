@@ -198,3 +198,43 @@ def test_vif_of_a_near_sum(student, reference, rng):
     features[:, 0] = features[:, 1:].sum(axis=1) + 0.3 * features[:, 0]
     features = rng.permutation(features, axis=1)
     expect_close(student.vif(features), reference.vif(features))
+
+
+def expect_true_errors(student, reference, rng, p, intercept):
+    X, _, actual = noisy_problem(rng, rng.integers(15, 30), p, intercept)
+    arguments = X, rng.uniform(0.3, 3, len(X)) ** 2, actual
+    expect_close(student.true_wls_errors(*arguments), reference.true_wls_errors(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("true_wls_errors")
+def test_true_errors_under_wrong_weights(student, reference, rng):
+    """Gives the true errors when the assumed variances are wrong, and leaves the arguments unchanged."""
+    expect_true_errors(student, reference, rng, p=3, intercept=True)
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.question("true_wls_errors", weight=2)
+def test_true_errors_on_other_designs(student, reference, rng):
+    """Works without an intercept, for one column and for several."""
+    for p in (1, 5):
+        expect_true_errors(student, reference, rng, p, intercept=False)
+
+
+def expect_combination_error(student, reference, rng, c, intercept):
+    X, y, _ = noisy_problem(rng, rng.integers(15, 30), len(c), intercept)
+    expect_close(student.combination_error(X, y, c), reference.combination_error(X, y, c))
+
+
+@pytest.mark.visible
+@pytest.mark.question("combination_error")
+def test_error_of_a_prediction(student, reference, rng):
+    """Gives the HC3 error of a fitted value at a new row."""
+    expect_combination_error(student, reference, rng, rng.uniform([1, 2, -4], [1, 4, -2]), intercept=True)
+
+
+@pytest.mark.question("combination_error", weight=2)
+def test_error_of_other_combinations(student, reference, rng):
+    """Handles a difference between two coefficients, and a design with no intercept."""
+    expect_combination_error(student, reference, rng, rng.permutation([0, 0, 1, -1]), intercept=True)
+    expect_combination_error(student, reference, rng, rng.uniform(1, 5, 2), intercept=False)

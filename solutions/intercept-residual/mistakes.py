@@ -359,3 +359,73 @@ def no_labels(y, y_hat):
 def no_labels_with_observed_across(y, y_hat):
     """An axis has no label, so a reader cannot tell which values are observed and which are predicted."""
     return calibration(y, y_hat, line=[y.min(), y.max()], labels=("", ""))
+
+
+@mistake("fit_through_point", see="book/model.html#intercept-column")
+def point_ignored(features, y, point, value):
+    """You returned the free fit, which need not pass through the point."""
+    return coefficients(with_ones(features), y)
+
+
+@mistake("fit_through_point", see="book/model.html#intercept-column")
+def free_fit_moved(features, y, point, value):
+    """You kept the slopes of the free fit and moved it to pass through the point. Other slopes then fit better: the
+    fit can still turn about the point."""
+    slopes = coefficients(with_ones(features), y)[1:]
+    return np.append(value - point @ slopes, slopes)
+
+
+@mistake("fit_through_point", see="book/model.html#intercept-column")
+def point_as_one_more_row(features, y, point, value):
+    """You added the point as one more row. That pulls the fit towards it, but does not force the fit through it."""
+    return coefficients(with_ones(np.vstack([features, point])), np.append(y, value))
+
+
+@mistake("fit_through_point", see="book/coefficients.html#units")
+def intercept_left_at_the_point(features, y, point, value):
+    """Your slopes are right, but your intercept is the prediction at the point. It should be the prediction where the
+    original features are all zero."""
+    return np.append(value, coefficients(features - point, y - value))
+
+
+@mistake("fit_through_point", see="book/model.html#intercept-column")
+def response_not_shifted(features, y, point, value):
+    """You measured the features from the point, but still measured the response from zero when you fitted the
+    slopes."""
+    slopes = coefficients(features - point, y)
+    return np.append(value - point @ slopes, slopes)
+
+
+def stretch_residuals(X, y, factor):
+    return fitted(X, y) + factor * (y - fitted(X, y))
+
+
+def explained_over_residual(X, y):
+    return fitted(X, y).var() / (y - fitted(X, y)).var()
+
+
+@mistake("with_r_squared", see="book/geometry.html#what-the-intercept-adds")
+def square_root_forgotten(X, y, target):
+    """You multiplied the residuals by the factor that their sum of squares needs, so the sum of squares changed by the
+    square of that factor."""
+    return stretch_residuals(X, y, explained_over_residual(X, y) * (1 - target) / target)
+
+
+@mistake("with_r_squared", see="book/diagnostics.html#r-squared")
+def shares_exchanged(X, y, target):
+    """Your R² is 1 minus the target. R² is the share that the fit explains, not the share left in the residuals."""
+    return stretch_residuals(X, y, np.sqrt(explained_over_residual(X, y) * target / (1 - target)))
+
+
+@mistake("with_r_squared", see="book/geometry.html#what-the-intercept-adds")
+def old_total_kept(X, y, target):
+    """You chose the new RSS as a share of the old total sum of squares. The total changes when the residuals do. It is
+    the explained part that stays fixed."""
+    return stretch_residuals(X, y, np.sqrt((1 - target) * y.var() / (y - fitted(X, y)).var()))
+
+
+@mistake("with_r_squared", see="book/geometry.html#what-the-intercept-adds")
+def fit_measured_from_zero(X, y, target):
+    """You measured the size of the fitted values from zero. The explained sum of squares is measured from the mean."""
+    ratio = np.mean(fitted(X, y) ** 2) / (y - fitted(X, y)).var()
+    return stretch_residuals(X, y, np.sqrt(ratio * (1 - target) / target))

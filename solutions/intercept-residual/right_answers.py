@@ -116,3 +116,30 @@ def plot_through_pyplot(y, y_hat):
     plt.xlabel("Prediction of the true value")
     plt.ylabel("What happened")
     return plt.gca()
+
+
+@right_answer("fit_through_point")
+def fit_through_point_by_a_multiplier(features, y, point, value):
+    X, row = np.column_stack([np.ones(len(y)), features]), np.append(1, point)
+    system = np.block([[X.T @ X, row[:, None]], [row, 0]])
+    return np.linalg.solve(system, np.append(X.T @ y, value))[:-1]
+
+
+@right_answer("fit_through_point")
+def fit_through_point_by_pinv(features, y, point, value):
+    slopes = np.linalg.pinv(features - point) @ (y - value)
+    return [value - np.sum(point * slopes), *slopes]
+
+
+@right_answer("with_r_squared")
+def with_r_squared_from_the_old_score(X, y, target):
+    y_hat = X @ np.linalg.pinv(X) @ y
+    old = np.corrcoef(y, y_hat)[0, 1] ** 2
+    return list(y_hat + (y - y_hat) * np.sqrt((1 / target - 1) / (1 / old - 1)))
+
+
+@right_answer("with_r_squared")
+def with_r_squared_from_another_direction(X, y, target):
+    y_hat = X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    orthogonal = np.linalg.svd(X)[0][:, -1]
+    return y_hat + orthogonal * np.linalg.norm(y_hat - y.mean()) * np.sqrt(1 / target - 1)

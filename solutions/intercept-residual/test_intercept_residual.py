@@ -399,3 +399,57 @@ def test_plot_follows_the_data(student, rng):
     """Draws the points and the line y = x for data in another range."""
     y, y_hat = predictions(rng, rng.integers(20, 40), bias=-1)
     expect_diagonal(student, 100 * y - y.mean() * 90, 100 * y_hat - y.mean() * 90)
+
+
+def expect_fit_through_point(student, reference, rng, columns):
+    features, y = problem(rng, rng.integers(12, 25), columns, intercept=False)
+    arguments = features, y, rng.uniform(-4, -1, columns), rng.uniform(20, 40)
+    expect_vector(student.fit_through_point(*arguments), reference.fit_through_point(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("fit_through_point")
+def test_small_fits_through_a_point(student, reference, rng):
+    """Forces a line and then a plane through a point, and leaves the arguments unchanged."""
+    for columns in (1, 2):
+        expect_fit_through_point(student, reference, rng, columns)
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.question("fit_through_point", weight=2)
+def test_larger_fits_through_a_point(student, reference, rng):
+    """Works for three features and for four."""
+    for columns in (3, 4):
+        expect_fit_through_point(student, reference, rng, columns)
+
+
+def expect_chosen_r_squared(student, rng, columns, target):
+    X, y = problem(rng, rng.integers(15, 30), columns, intercept=True)
+    altered = numbers(student.with_r_squared(X, y, target), y.shape)
+    projection = X @ np.linalg.pinv(X)
+    moved = np.abs(projection @ (altered - y)).max()
+    expect(moved < 1e-6 * np.abs(y).max(), "The new responses do not have the same coefficients as y.")
+    explained = np.var(projection @ altered) / np.var(altered)
+    detail = f"R² is {explained:.6g}, and the target is {target:.6g}."
+    expect(abs(explained - target) < 1e-6, "The fit to the new responses does not have the target R².", detail)
+
+
+@pytest.mark.visible
+@pytest.mark.question("with_r_squared")
+def test_a_line_with_a_low_r_squared(student, rng):
+    """Keeps a line and lowers its R², and leaves the arguments unchanged."""
+    expect_chosen_r_squared(student, rng, columns=2, target=rng.uniform(0.1, 0.3))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.question("with_r_squared")
+def test_a_larger_fit_with_a_chosen_r_squared(student, rng):
+    """Keeps a fit with several features."""
+    expect_chosen_r_squared(student, rng, columns=4, target=rng.uniform(0.6, 0.8))
+
+
+@pytest.mark.question("with_r_squared")
+def test_extreme_values_of_r_squared(student, rng):
+    """Reaches an R² near 0 and one near 1."""
+    for target in rng.uniform([0.01, 0.995], [0.03, 0.999]):
+        expect_chosen_r_squared(student, rng, columns=3, target=target)

@@ -272,3 +272,81 @@ def penalty_on_the_whole_block(features, y, penalty):
     centred = features - features.mean(axis=0)
     slopes = np.linalg.solve(centred.T @ centred + penalty, centred.T @ y)
     return np.append(y.mean() - features.mean(axis=0) @ slopes, slopes)
+
+
+def imitation(features, column):
+    """The intercept and slopes with which the other features predict this one."""
+    return lstsq([np.ones(len(features)), np.delete(features, column, axis=1)], features[:, column])[0]
+
+
+@mistake("leave_out", see="book/coefficients.html#holding-fixed")
+def slope_crossed_out(w, features, column):
+    """You only removed one slope. The other coefficients change too, because they take over the part of the missing
+    feature that they can imitate."""
+    return np.delete(w, column + 1)
+
+
+@mistake("leave_out", see="book/coefficients.html#holding-fixed")
+def credit_subtracted(w, features, column):
+    """Your correction has the wrong sign. The remaining features gain the credit that the missing one had."""
+    return np.delete(w, column + 1) - w[column + 1] * imitation(features, column)
+
+
+@mistake("leave_out", see="book/coefficients.html#holding-fixed")
+def credit_not_scaled(w, features, column):
+    """Your correction is in the units of the missing feature, not of the response. How much was each unit of that
+    feature worth?"""
+    return np.delete(w, column + 1) + imitation(features, column)
+
+
+@mistake("leave_out", see="book/model.html#intercept-column")
+def index_ignores_the_intercept(w, features, column):
+    """You took the wrong entry of w as the missing feature's slope. w starts with the intercept, and `features` does
+    not."""
+    return np.delete(w, column) + w[column] * imitation(features, column)
+
+
+@mistake("leave_out", see="book/coefficients.html#holding-fixed")
+def intercept_not_corrected(w, features, column):
+    """Your slopes are right, but you kept the old intercept. The column of ones takes its share of the credit too."""
+    return np.append(w[0], np.delete(w[1:], column) + w[column + 1] * imitation(features, column)[1:])
+
+
+@mistake("leave_out", see="book/geometry.html#partialling-out")
+def related_to_each_separately(w, features, column):
+    """You related the missing feature to each of the others separately. They overlap, so it has to be regressed on all
+    of them at once."""
+    others, missing = np.delete(features, column, axis=1), features[:, column]
+    slopes = np.array([np.polyfit(other, missing, 1)[0] for other in others.T])
+    return np.delete(w, column + 1) + w[column + 1] * np.append(missing.mean() - others.mean(axis=0) @ slopes, slopes)
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def guess_ignored(features, y, penalty, guess):
+    """You returned plain ridge, which pulls the slopes towards zero. The guess has no effect on your result."""
+    return ridge_with_intercept(features, y, penalty)
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def guess_counted_twice(features, y, penalty, guess):
+    """You added the guess to a fit of the whole response, so its share of y is counted twice. At penalty 0 the result
+    must be ordinary least squares."""
+    return ridge_with_intercept(features, y, penalty) + np.append(0, guess)
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def change_of_variables_not_undone(features, y, penalty, guess):
+    """You returned how far each slope lies from the guess, not the slope itself."""
+    return ridge_with_intercept(features, y - features @ guess, penalty)
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def pulled_to_minus_the_guess(features, y, penalty, guess):
+    """Your slopes are pulled towards minus the guess. Check the sign with which it enters the gradient."""
+    return ridge_with_intercept(features, y + features @ guess, penalty) - np.append(0, guess)
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def intercept_pulled_to_zero(features, y, penalty, guess):
+    """Your penalty also pulls the intercept towards zero. Only the slopes are charged."""
+    return ridge(np.column_stack([np.ones(len(y)), features]), y - features @ guess, penalty) + np.append(0, guess)

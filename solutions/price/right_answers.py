@@ -76,3 +76,31 @@ def fit_ridge_by_svd(features, y, penalty):
     U, d, Vt = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)
     slopes = Vt.T @ (d / (d**2 + penalty) * (U.T @ (y - y.mean())))
     return [np.mean(y - features @ slopes), *slopes]
+
+
+@right_answer("leave_out")
+def leave_out_by_the_omitted_variable_formula(w, features, column):
+    X = np.column_stack([np.ones(len(features)), features])
+    kept = [j for j in range(len(w)) if j != column + 1]
+    return w[kept] + w[column + 1] * (np.linalg.pinv(X[:, kept]) @ features[:, column])
+
+
+@right_answer("leave_out")
+def leave_out_by_the_normal_equations(w, features, column):
+    X = np.column_stack([np.ones(len(features)), features])
+    short = np.delete(X, column + 1, axis=1)
+    return list(np.linalg.solve(short.T @ short, short.T @ X @ w))
+
+
+@right_answer("ridge_towards")
+def ridge_towards_by_the_gradient(features, y, penalty, guess):
+    X = np.column_stack([np.ones(len(y)), features])
+    charges = np.diag([0] + [penalty] * len(guess))
+    return np.linalg.solve(X.T @ X + charges, X.T @ y + charges @ np.append(0, guess))
+
+
+@right_answer("ridge_towards")
+def ridge_towards_by_extra_rows(features, y, penalty, guess):
+    n, k = features.shape
+    X = np.block([[np.ones((n, 1)), features], [np.zeros((k, 1)), np.sqrt(penalty) * np.eye(k)]])
+    return np.linalg.lstsq(X, np.append(y, np.sqrt(penalty) * guess), rcond=None)[0]

@@ -157,3 +157,60 @@ def test_fit_ridge_on_other_shapes(student, reference, rng):
 def test_fit_ridge_with_a_heavy_penalty(student, reference, rng):
     """Shrinks the slopes, but not the intercept, under a heavy penalty."""
     expect_ridge(student, reference, *ridge_problem(rng, rng.integers(30, 60), 3), rng.uniform(2_000, 5_000))
+
+
+def expect_short_fit(student, reference, rng, columns, column):
+    features = mixed_features(rng, rng.integers(15, 30), columns)
+    w = np.append(rng.uniform(100, 200), signed_slopes(rng, columns))
+    want = reference.leave_out(w, features, column)
+    expect_close(student.leave_out(w, features, column), want, atol=1e-8 * np.abs(want).max())
+
+
+@pytest.mark.visible
+@pytest.mark.question("leave_out")
+def test_leave_out_the_second_of_two(student, reference, rng):
+    """Leaves out the second of two features, and leaves the arguments unchanged."""
+    expect_short_fit(student, reference, rng, columns=2, column=1)
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.visible
+@pytest.mark.question("leave_out")
+def test_leave_out_a_middle_feature(student, reference, rng):
+    """Leaves out the second of four features."""
+    expect_short_fit(student, reference, rng, columns=4, column=1)
+
+
+@pytest.mark.question("leave_out", weight=2)
+def test_leave_out_each_feature(student, reference, rng):
+    """Leaves out each of three features in turn."""
+    for column in range(3):
+        expect_short_fit(student, reference, rng, columns=3, column=column)
+
+
+def expect_ridge_towards(student, reference, rng, columns, penalty):
+    arguments = *ridge_problem(rng, rng.integers(15, 30), columns), penalty, -signed_slopes(rng, columns)
+    want = reference.ridge_towards(*arguments)
+    expect_close(student.ridge_towards(*arguments), want, atol=1e-8 * np.abs(want).max())
+
+
+@pytest.mark.visible
+@pytest.mark.question("ridge_towards")
+def test_ridge_towards_a_guess(student, reference, rng):
+    """Pulls three slopes towards a guess, and leaves the arguments unchanged."""
+    expect_ridge_towards(student, reference, rng, columns=3, penalty=rng.uniform(10, 30))
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.question("ridge_towards")
+def test_ridge_towards_on_other_shapes(student, reference, rng):
+    """Works for one feature and for four."""
+    for columns in (1, 4):
+        expect_ridge_towards(student, reference, rng, columns, penalty=rng.uniform(2, 9))
+
+
+@pytest.mark.question("ridge_towards")
+def test_ridge_towards_at_both_extremes(student, reference, rng):
+    """Ignores the guess at penalty 0, and comes close to it under a heavy penalty."""
+    for penalty in (0.0, rng.uniform(2_000, 5_000)):
+        expect_ridge_towards(student, reference, rng, columns=2, penalty=penalty)

@@ -308,3 +308,79 @@ def forecast_with_an_intercept(x, y, centres, width, degree, x_new):
     columns."""
     rbf = predict(bumps_and_ones(x, centres, width), y, bumps_and_ones(x_new, centres, width))
     return rbf, polynomial_forecast(x, y, degree, x_new)
+
+
+def bumps_at(distances, width):
+    return np.exp(-(distances**2) / (2 * width**2))
+
+
+@mistake("periodic_design", see="book/bases.html#rbf")
+def period_ignored(x, centres, width, period):
+    """These are ordinary bumps: the period has no effect on your result."""
+    return bumps_at(x[:, None] - centres, width)
+
+
+@mistake("periodic_design", see="book/bases.html#rbf")
+def ends_not_joined(x, centres, width, period):
+    """Your bumps repeat, but they are cut off where one period ends and the next begins. A point near the end of a
+    period is close to a centre near its start."""
+    return bumps_at(x[:, None] % period - centres % period, width)
+
+
+@mistake("periodic_design", see="book/bases.html#rbf")
+def one_way_round(x, centres, width, period):
+    """You always measure forwards from the centre, so each bump has only its right half. Going the other way round may
+    be shorter."""
+    return bumps_at((x[:, None] - centres) % period, width)
+
+
+@mistake("periodic_design", see="book/bases.html#rbf")
+def only_one_period(x, centres, width, period):
+    """Your distance is right within one period, but not for a point that is several periods from the centre. Remove
+    the whole periods first."""
+    apart = np.abs(x[:, None] - centres)
+    return bumps_at(np.minimum(apart, period - apart), width)
+
+
+@mistake("periodic_design", see="book/bases.html#rbf")
+def longer_way_round(x, centres, width, period):
+    """You took the longer of the two ways round the circle."""
+    forwards = (x[:, None] - centres) % period
+    return bumps_at(np.maximum(forwards, period - forwards), width)
+
+
+def replayed_mse(X, y, first, known_for):
+    """The MSE from row `first` on, where known_for(t) is the number of rows from which row t is predicted."""
+    fits = [np.linalg.lstsq(X[: known_for(t)], y[: known_for(t)], rcond=None)[0] for t in range(first, len(y))]
+    return np.mean((y[first:] - np.sum(X[first:] * fits, axis=1)) ** 2)
+
+
+@mistake("forecast_error", see="book/validation.html#honest-folds")
+def last_known_row_unused(X, y, first, horizon):
+    """Each of your fits stops one row too early. Row t - horizon is known too, and a slice leaves out its end."""
+    return replayed_mse(X, y, first, lambda t: t - horizon)
+
+
+@mistake("forecast_error", see="book/validation.html#honest-folds")
+def horizon_ignored(X, y, first, horizon):
+    """You always forecast one row ahead. At a longer horizon, the rows just before the one predicted are not known
+    yet."""
+    return replayed_mse(X, y, first, lambda t: t)
+
+
+@mistake("forecast_error", see="book/validation.html#honest-folds")
+def never_refitted(X, y, first, horizon):
+    """You fitted once, to the rows before `first`. Each row needs its own fit, to all that was known in time for it."""
+    return replayed_mse(X, y, first, lambda t: first)
+
+
+@mistake("forecast_error", see="book/validation.html#optimism")
+def forecast_sees_its_own_row(X, y, first, horizon):
+    """Each of your fits includes the row that it predicts, so this is a training error."""
+    return replayed_mse(X, y, first, lambda t: t + 1)
+
+
+@mistake("forecast_error", see="book/model.html#squared-loss")
+def root_of_the_forecast_error(X, y, first, horizon):
+    """You returned the square root of the MSE."""
+    return np.sqrt(replayed_mse(X, y, first, lambda t: t - horizon + 1))

@@ -70,3 +70,31 @@ def extrapolate_by_normal_equations(x, y, centres, width, degree, x_new):
 def extrapolate_by_chebyshev(x, y, centres, width, degree, x_new):
     rbf = bumps(x_new, centres, width) @ np.linalg.pinv(bumps(x, centres, width)) @ y
     return np.array([rbf, np.polynomial.Chebyshev.fit(x, y, degree)(x_new)])
+
+
+@right_answer("periodic_design")
+def periodic_design_by_rounding(x, centres, width, period):
+    apart = np.subtract.outer(x, centres)
+    return np.exp(-0.5 * ((apart - period * np.round(apart / period)) / width) ** 2)
+
+
+@right_answer("periodic_design")
+def periodic_design_by_angles(x, centres, width, period):
+    turn = np.exp(2j * np.pi * np.subtract.outer(x, centres) / period)
+    return np.exp(-0.5 * (np.angle(turn) * period / (2 * np.pi * width)) ** 2).tolist()
+
+
+@right_answer("forecast_error")
+def forecast_error_by_masks(X, y, first, horizon):
+    rows, total = np.arange(len(y)), 0
+    for t in rows[first:]:
+        past = rows <= t - horizon
+        total += (X[t] @ np.linalg.pinv(X[past]) @ y[past] - y[t]) ** 2
+    return total / (len(y) - first)
+
+
+@right_answer("forecast_error")
+def forecast_error_by_running_sums(X, y, first, horizon):
+    grams, pulls = np.cumsum(X[:, :, None] * X[:, None, :], axis=0), np.cumsum(X * y[:, None], axis=0)
+    forecasts = [X[t] @ np.linalg.solve(grams[t - horizon], pulls[t - horizon]) for t in range(first, len(y))]
+    return float(np.mean((y[first:] - forecasts) ** 2))

@@ -139,3 +139,61 @@ def test_extrapolate_at_other_degrees(student, reference, rng):
     """Gives both predictions for a straight line and for a higher degree."""
     for degree in [1, int(rng.integers(4, 6))]:
         expect_forecasts(student, reference, rng, degree, which=[0, 1])
+
+
+def expect_periodic(student, reference, x, centres, period):
+    arguments = x, centres, 0.2 * period, period
+    expect_close(student.periodic_design(*arguments), reference.periodic_design(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("periodic_design")
+def test_periodic_design_within_one_period(student, reference, rng):
+    """Joins the end of a period to its start."""
+    x, centres = rng.uniform([0, 4, 7, 11], [1, 5, 8, 12]), rng.uniform([10, 0, 5], [12, 2, 7])
+    expect_periodic(student, reference, x, centres, period=12)
+
+
+@pytest.mark.visible
+@pytest.mark.question("periodic_design")
+def test_periodic_design_over_many_periods(student, reference, rng):
+    """Repeats over many periods, on both sides of zero."""
+    x, _ = readings(rng, 9, -20, 20)
+    expect_periodic(student, reference, x, rng.uniform([0, 1, 2], [0.3, 1.5, 2.3]), period=rng.uniform(2.3, 2.7))
+
+
+@pytest.mark.question("periodic_design", weight=2)
+def test_periodic_design_on_other_inputs(student, reference, rng):
+    """Handles whole numbers, a single centre, and centres outside the first period."""
+    days, centres = rng.permutation(30) - 10, rng.uniform(-20, 30, 5)
+    for chosen in (centres[:1], centres):
+        expect_periodic(student, reference, days, chosen, period=7)
+
+
+def expect_forecast_error(student, reference, rng, rows, first, horizon, powers):
+    """The design holds the given powers of time."""
+    x, y = readings(rng, rows, 0.5, 4)
+    in_order = np.argsort(x)
+    arguments = x[in_order, None] ** np.array(powers), y[in_order], first, horizon
+    expect_close(student.forecast_error(*arguments), reference.forecast_error(*arguments), rtol=RTOL)
+
+
+@pytest.mark.visible
+@pytest.mark.question("forecast_error")
+def test_forecasts_one_row_ahead(student, reference, rng):
+    """Forecasts each row from all the rows before it."""
+    expect_forecast_error(student, reference, rng, rows=14, first=8, horizon=1, powers=[0, 1])
+
+
+@pytest.mark.visible
+@pytest.mark.question("forecast_error")
+def test_forecasts_three_rows_ahead(student, reference, rng):
+    """Forecasts three rows ahead."""
+    expect_forecast_error(student, reference, rng, rows=18, first=10, horizon=3, powers=[0, 1, 2])
+
+
+@pytest.mark.question("forecast_error", weight=2)
+def test_forecasts_on_other_designs(student, reference, rng):
+    """Uses a design with no intercept as it is, at other horizons."""
+    for first, horizon in [(20, int(rng.integers(4, 9))), (38, 2)]:
+        expect_forecast_error(student, reference, rng, rows=40, first=first, horizon=horizon, powers=[1, 2])

@@ -468,3 +468,81 @@ def whole_lstsq_result(X, y):
     """You return everything that lstsq gives: coefficients, residual sum, rank and singular values. Only the first
     is wanted."""
     return np.linalg.lstsq(X, y, rcond=None)
+
+
+def iterations_at(factor, fraction):
+    """The exact count, not yet a whole number, when each iteration multiplies the error by this factor."""
+    if factor >= 1:
+        raise ValueError
+    return np.log(fraction) / np.log(factor)
+
+
+def slowest_factor(X, step):
+    return np.abs(1 - step * curvatures(X)).max()
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
+def only_the_flattest_direction(X, step, fraction):
+    """You followed only the flattest direction. Near the limit, the steepest one overshoots by almost its whole length
+    and is the last to shrink, and above the limit it grows."""
+    return np.ceil(iterations_at(1 - step * curvatures(X).min(), fraction))
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
+def only_the_steepest_direction(X, step, fraction):
+    """You followed only the steepest direction. With a small step, it is the flattest one that shrinks last."""
+    return np.ceil(iterations_at(abs(1 - step * curvatures(X).max()), fraction))
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
+def count_rounded_down(X, step, fraction):
+    """Your count is one too few. After rounding down, the error is still a little above the fraction."""
+    return np.floor(iterations_at(slowest_factor(X, step), fraction))
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
+def bound_for_the_best_step(X, step, fraction):
+    """You used the theorem's bound, which is for the best fixed step. The count depends on the step that you are
+    given."""
+    return np.ceil(np.linalg.cond(X) ** 2 / 2 * np.log(1 / fraction))
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
+def divergence_not_refused(X, step, fraction):
+    """Your counts are right for stable steps. Above the limit no count is enough, so raise ValueError."""
+    return np.ceil(np.log(fraction) / np.log(slowest_factor(X, step)))
+
+
+@mistake("best_step", see="book/optimisation.html#gradient")
+def best_fixed_step(X, y, w):
+    """You returned the best step for a whole run. The best step from one point depends on the gradient there."""
+    return 2 / (curvatures(X).min() + curvatures(X).max())
+
+
+def step_to_the_lowest_point(X, y, w):
+    g = slope(X, y, w)
+    return g @ g / np.mean((X @ g) ** 2)
+
+
+@mistake("best_step", see="book/optimisation.html#gradient")
+def curvature_without_n(X, y, w):
+    """Your step is n times too small. The loss is a mean, so its curvature is divided by n, as its gradient is."""
+    return step_to_the_lowest_point(X, y, w) / len(y)
+
+
+@mistake("best_step", see="book/optimisation.html#gradient")
+def step_to_the_far_side(X, y, w):
+    """Your step is twice too large: it crosses the parabola and arrives at the same loss. Check the factor of 2."""
+    return 2 * step_to_the_lowest_point(X, y, w)
+
+
+@mistake("best_step", see="book/optimisation.html#gradient-descent")
+def step_of_the_wrong_sign(X, y, w):
+    """Your step is negative. The update already subtracts step times the gradient."""
+    return -step_to_the_lowest_point(X, y, w)
+
+
+@mistake("best_step", see="book/optimisation.html#gradient")
+def curvature_in_place_of_step(X, y, w):
+    """You returned the curvature along the gradient. The more sharply the loss curves, the shorter the step must be."""
+    return 1 / step_to_the_lowest_point(X, y, w)

@@ -104,3 +104,33 @@ def qr_with_back_substitution(X, y):
     for j in reversed(range(len(w))):
         w[j] = (R[j, -1] - R[j, :-1] @ w) / R[j, j]
     return w.tolist()
+
+
+@right_answer("steps_needed")
+def steps_needed_by_a_matrix_norm(X, step, fraction):
+    factor = np.linalg.norm(np.eye(X.shape[1]) - step * X.T @ X / len(X), 2)
+    if not factor < 1:
+        raise ValueError("This step diverges.")
+    return np.ceil(np.log2(fraction) / np.log2(factor))
+
+
+@right_answer("steps_needed")
+def steps_needed_from_the_two_extremes(X, step, fraction):
+    steepest, *_, flattest = np.linalg.svd(X, compute_uv=False) ** 2 / len(X)
+    if step >= 2 / steepest:
+        raise ValueError("This step diverges.")
+    return int(np.log(fraction) // np.log(max(1 - step * flattest, step * steepest - 1))) + 1
+
+
+@right_answer("best_step")
+def best_step_as_a_regression(X, y, w):
+    too_high = X @ w - y
+    direction = X @ (X.T @ too_high / len(y))
+    return np.linalg.lstsq(direction[:, None], too_high, rcond=None)[0][0]
+
+
+@right_answer("best_step")
+def best_step_from_a_parabola(X, y, w):
+    g = X.T @ (X @ w - y) / len(y)
+    square, linear, _ = np.polyfit([-1, 0, 1], [np.mean((X @ (w - t * g) - y) ** 2) for t in (-1, 0, 1)], 2)
+    return -linear / (2 * square)

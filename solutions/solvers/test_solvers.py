@@ -213,3 +213,54 @@ def test_accuracy_on_a_polynomial(student, rng):
         X = np.vander(np.linspace(16, 32, n) + rng.uniform(-0.05, 0.05, n), 8)
         w = coefficients(rng, 8) / 24.0 ** np.arange(7, -1, -1)
         expect_five_digits(student.fit_accurately(X, X @ w), w)
+
+
+def expect_count(student, reference, rng, p, share_of_limit):
+    X, _ = problem(rng, rng.integers(15, 30), p)
+    arguments = X, share_of_limit * 2 * len(X) / np.linalg.norm(X, 2) ** 2, rng.uniform(1e-4, 1e-2)
+    expect_close(student.steps_needed(*arguments), reference.steps_needed(*arguments), rtol=0, atol=0.01)
+
+
+@pytest.mark.visible
+@pytest.mark.question("steps_needed")
+def test_count_for_a_small_step_and_a_large_one(student, reference, rng):
+    """Counts the iterations for a small step, and for one just below the limit."""
+    expect_count(student, reference, rng, p=3, share_of_limit=rng.uniform(0.2, 0.4))
+    expect_count(student, reference, rng, p=2, share_of_limit=rng.uniform(0.9990, 0.9995))
+
+
+@pytest.mark.visible
+@pytest.mark.question("steps_needed")
+def test_count_on_both_sides_of_the_limit(student, reference, rng):
+    """Counts the iterations for a stable step, and raises ValueError for one just above the limit."""
+    expect_count(student, reference, rng, p=2, share_of_limit=rng.uniform(0.2, 0.4))
+    X, _ = problem(rng, 20, 3)
+    with pytest.raises(ValueError):
+        student.steps_needed(X, 2.04 * len(X) / np.linalg.norm(X, 2) ** 2, 0.01)
+
+
+@pytest.mark.question("steps_needed", weight=2)
+def test_count_on_larger_designs(student, reference, rng):
+    """Counts the iterations for more columns, from a small step to one very near the limit."""
+    for share_of_limit in rng.uniform([0.05, 0.5, 0.9997], [0.1, 0.8, 0.9999]):
+        expect_count(student, reference, rng, rng.integers(4, 6), share_of_limit)
+
+
+def expect_best_step(student, reference, rng, p, intercept):
+    arguments = *problem(rng, rng.integers(12, 30), p, intercept), coefficients(rng, p)
+    expect_close(student.best_step(*arguments), reference.best_step(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("best_step")
+def test_best_step_with_an_intercept(student, reference, rng):
+    """Finds the lowest point along the gradient, and leaves the arguments unchanged."""
+    expect_best_step(student, reference, rng, p=3, intercept=True)
+    expect_inputs_unchanged(student)
+
+
+@pytest.mark.question("best_step", weight=2)
+def test_best_step_on_other_designs(student, reference, rng):
+    """Works without an intercept, for one column and for several."""
+    for p in (1, 2, 5):
+        expect_best_step(student, reference, rng, p, intercept=False)

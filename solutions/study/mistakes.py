@@ -408,3 +408,85 @@ def threshold_within_chance(X, y):
     inside the gap between the table's two columns."""
     verdict = verdict_without(None, X, y)
     return "curvature" if verdict == "ok" and f_statistic(X, y) > 2 else verdict
+
+
+def by_mixture(values, mixtures):
+    return [values[mixtures == label] for label in np.unique(mixtures)]
+
+
+def pair_products(values):
+    return np.outer(values, values)[np.triu_indices(len(values), 1)]
+
+
+@mistake("shared_error", see="book/remedies.html#correlated-remedies")
+def rows_paired_with_themselves(residuals, mixtures):
+    """You also paired each row with itself. Those products are squares, so they suggest agreement even when there is
+    none."""
+    return np.outer(residuals, residuals)[mixtures[:, None] == mixtures].mean() / mse(residuals)
+
+
+@mistake("shared_error", see="book/validation.html#k-fold-cross-validation")
+def every_mixture_counts_once(residuals, mixtures):
+    """You averaged within each mixture and then over the mixtures. Every pair should count once, so a mixture with more
+    pairs counts for more."""
+    means = [pair_products(part).mean() for part in by_mixture(residuals, mixtures) if len(part) > 1]
+    return np.mean(means) / mse(residuals)
+
+
+@mistake("shared_error", see="book/diagnostics.html#correlated-errors")
+def only_successive_rows(residuals, mixtures):
+    """You paired each row only with the next one of its mixture. The order means nothing here, so every two rows of a
+    mixture form a pair."""
+    return np.concatenate([part[:-1] * part[1:] for part in by_mixture(residuals, mixtures)]).mean() / mse(residuals)
+
+
+def mean_product(residuals, mixtures):
+    return np.concatenate([pair_products(part) for part in by_mixture(residuals, mixtures)]).mean()
+
+
+@mistake("shared_error", see="book/simple-regression.html#correlation")
+def product_not_scaled(residuals, mixtures):
+    """You returned the mean product itself, which depends on the units. Divide it by the mean squared residual."""
+    return mean_product(residuals, mixtures)
+
+
+@mistake("shared_error", see="book/simple-regression.html#correlation")
+def divided_by_the_variance(residuals, mixtures):
+    """You divided by the variance, which first subtracts the mean. Use the mean square of the residuals as given."""
+    return mean_product(residuals, mixtures) / residuals.var()
+
+
+def largest_first(values, mixtures, summarise):
+    return sorted(map(summarise, by_mixture(values, mixtures)), reverse=True)
+
+
+@mistake("safety_margin", see="book/validation.html#honest-folds")
+def failing_rows_counted(predicted, actual, mixtures, allowed):
+    """You counted failing rows. A mixture with several failing rows is still only one failing mixture."""
+    return sorted(predicted - actual, reverse=True)[allowed]
+
+
+@mistake("safety_margin", see="book/model.html#squared-loss")
+def margin_on_the_wrong_side(predicted, actual, mixtures, allowed):
+    """Your margin guards against concrete that is stronger than predicted. It is a shortfall that breaks the
+    promise."""
+    return largest_first(actual - predicted, mixtures, np.max)[allowed]
+
+
+@mistake("safety_margin", see="book/model.html#squared-loss")
+def margin_on_both_sides(predicted, actual, mixtures, allowed):
+    """You used the sizes of the errors, so a test that is far too strong counts as a failure. Keep the signs."""
+    return largest_first(np.abs(predicted - actual), mixtures, np.max)[allowed]
+
+
+@mistake("safety_margin", see="book/study.html#reporting")
+def mixture_judged_by_its_mean(predicted, actual, mixtures, allowed):
+    """You judged each mixture by its mean shortfall. One weak test is enough to fail it, whatever the others show."""
+    return largest_first(predicted - actual, mixtures, np.mean)[allowed]
+
+
+@mistake("safety_margin", see="book/study.html#reporting")
+def one_failure_too_few(predicted, actual, mixtures, allowed):
+    """Your margin lets one mixture fewer fail than is allowed, so it is not the least. A row exactly at the promise
+    does not fail."""
+    return largest_first(predicted - actual, mixtures, np.max)[allowed - 1]

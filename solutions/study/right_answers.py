@@ -115,3 +115,30 @@ def diagnosis_by_other_tests(X, y):
     if high.var() > 2 * low.var():
         return "funnel"
     return "curvature" if f > 10 else "ok"
+
+
+@right_answer("shared_error")
+def shared_error_pair_by_pair(residuals, mixtures):
+    rows = range(len(residuals))
+    products = [residuals[i] * residuals[k] for i in rows for k in range(i) if mixtures[i] == mixtures[k]]
+    return sum(products) / len(products) * len(residuals) / (residuals @ residuals)
+
+
+@right_answer("shared_error")
+def shared_error_from_totals(residuals, mixtures):
+    totals, counts = np.bincount(mixtures, residuals), np.bincount(mixtures)
+    return float((totals @ totals - residuals @ residuals) / (counts @ (counts - 1)) / np.mean(residuals**2))
+
+
+@right_answer("safety_margin")
+def safety_margin_by_trying_each_shortfall(predicted, actual, mixtures, allowed):
+    shortfall = predicted - actual
+    return min(margin for margin in shortfall if len(set(mixtures[shortfall > margin])) <= allowed)
+
+
+@right_answer("safety_margin")
+def safety_margin_from_the_lowest_residuals(predicted, actual, mixtures, allowed):
+    lowest = {}
+    for label, residual in zip(mixtures, actual - predicted, strict=True):
+        lowest[label] = min(residual, lowest.get(label, np.inf))
+    return -np.sort(list(lowest.values()))[allowed]

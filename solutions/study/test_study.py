@@ -284,3 +284,50 @@ def test_diagnosis_allows_for_chance(student, rng):
     """Passes a sound fit whose statistics are at the top of their typical ranges, and still finds a clear fault."""
     expect_verdicts(student, rng, ["funnel"], awkward=False)
     expect_close(student.diagnose(*unlucky_sound_case(rng)), "ok", what="The verdict on a sound fit with chance noise")
+
+
+def labelled_rows(rng, sizes):
+    """Unsorted labels with gaps between them, one for each size."""
+    return rng.permutation(np.repeat(3 * rng.permutation(len(sizes)) + 2, sizes))
+
+
+def expect_shared_error(student, reference, rng, sizes):
+    mixtures = labelled_rows(rng, sizes)
+    residuals = 2 * np.sin(mixtures) + rng.normal(0.5, 1, len(mixtures))
+    expect_close(student.shared_error(residuals, mixtures), reference.shared_error(residuals, mixtures))
+
+
+@pytest.mark.visible
+@pytest.mark.question("shared_error")
+def test_shared_error_of_four_mixtures(student, reference, rng):
+    """Counts every pair once, in mixtures of different sizes, one of them a single row."""
+    expect_shared_error(student, reference, rng, sizes=[2, 5, 1, 4])
+
+
+@pytest.mark.question("shared_error", weight=2)
+def test_shared_error_of_other_mixtures(student, reference, rng):
+    """Works for a single pair, and for many mixtures."""
+    for sizes in ([1, 2, 1], rng.integers(1, 7, 25)):
+        expect_shared_error(student, reference, rng, sizes)
+
+
+def expect_margins(student, reference, rng, sizes, allowances):
+    mixtures = labelled_rows(rng, sizes)
+    predicted = rng.uniform(20, 60, len(mixtures))
+    actual = predicted + 4 * np.sin(mixtures) + rng.normal(0, 3, len(mixtures))
+    for allowed in allowances:
+        arguments = predicted, actual, mixtures, allowed
+        expect_close(student.safety_margin(*arguments), reference.safety_margin(*arguments))
+
+
+@pytest.mark.visible
+@pytest.mark.question("safety_margin")
+def test_margins_for_six_mixtures(student, reference, rng):
+    """Lets one, three and then five of six mixtures fail."""
+    expect_margins(student, reference, rng, sizes=[3, 4, 2, 5, 3, 4], allowances=[1, 3, 5])
+
+
+@pytest.mark.question("safety_margin", weight=2)
+def test_margins_for_many_mixtures(student, reference, rng):
+    """Lets none of many mixtures fail, then some, then all but one."""
+    expect_margins(student, reference, rng, rng.integers(1, 7, 30), allowances=[0, int(rng.integers(3, 12)), 29])
