@@ -20,9 +20,19 @@ from autograder.course.bundled import copy_course
 from autograder.course.course import Course
 from autograder.grading.setup import Setup
 from autograder.grading.worker import grader_for
+from autograder.model.rubric import read_rubric
 
 NAMES = sorted(folder.name for folder in (REPO / "solutions").iterdir())
 NEEDS_NOTHING_ELSE = "import sys; assert not {'autograder', 'nbgrader', 'pandas', 'scipy'} & set(sys.modules)"
+# What the model answers quote from the output of their notebooks.
+QUOTED_FIGURES = {
+    "price": ["0.1326", "0.1010", "0.0557", "-0.2185", "-0.0549", "0.0633", " 233", " 59"],
+    "intercept-residual": ["85.92", "0.9552", "4,596", "0.353"],
+    "rbf": ["1.40"],
+    "dummy-trap": ["600.2", "1959.5"],
+    "inference": ["39%", "43.1", "215.2"],
+    "study": ["14.2 ± 6.2", "2.0 ± 9.3", "12.0 MPa", "8 of the 63", "0.34", "0.56", "4.3", "6.41", "2.85", "8.99"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +72,12 @@ def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, solved, summary)
     NotebookClient(notebook, skip_cells_with_tag="none", resources={"metadata": {"path": folder}}).execute()
     assert re.match(f"{summary} questions pass", notebook.cells[-2].outputs[0].data["text/plain"])
     assert "grading may not have" not in notebook.cells[-2].outputs[0].data["text/plain"]
+    if solved:
+        printed = "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", []))
+        model_answers = "".join(cell.solution for cell in source.with_role("written"))
+        for figure in QUOTED_FIGURES.get(name, []):
+            assert figure in printed
+            assert figure in model_answers
 
 
 def test_there_are_enough_mistakes_and_right_answers(root):
@@ -145,7 +161,7 @@ def reference_answers(root, name):
 
 
 def test_the_reference_hat_matrix_projects_on_real_data(root):
-    with (root / "solutions/dummy-trap/sacramento.csv").open() as file:
+    with (root / "book/data/sacramento.csv").open() as file:
         types = np.array([sale["type"] for sale in csv.DictReader(file)])
     hat_matrix = reference_answers(root, "intercept-residual")["hat_matrix"]
     for levels in itertools.permutations(np.unique(types)):
@@ -154,16 +170,12 @@ def test_the_reference_hat_matrix_projects_on_real_data(root):
         assert np.allclose(hat_matrix(np.column_stack([np.ones(len(types)), dummies])), group_means)
 
 
-def test_forty_bumps_fail_by_extrapolating_as_the_model_answer_says(root):
-    answers = reference_answers(root, "rbf")
-    cells = {cell.id: cell.solution for cell in Course.open(root).assignment("rbf").notebooks[0].cells}
-    exec(cells["signal_data"], answers)
-    x, y, x_val, y_val = (answers[f"{part}_{kind}"] for part in ("train", "val") for kind in ("position", "reading"))
-    inside = (x.min() <= x_val) & (x_val <= x.max())
-    [[on_all]] = answers["holdout_grid"](x, y, x_val, y_val, [40], [0.5])
-    [[on_inside]] = answers["holdout_grid"](x, y, x_val[inside], y_val[inside], [40], [0.5])
-    assert f"validation MSE is {on_all:.0f}" in cells["width_extremes"]
-    assert f"on the other {inside.sum()} the MSE is {on_inside:.2f}" in cells["width_extremes"]
+@pytest.mark.parametrize("name", NAMES)
+def test_every_written_question_has_a_rubric_that_adds_up(root, name):
+    for cell in Course.open(root).assignment(name).notebooks[0].with_role("written"):
+        points = [item.points for item in read_rubric(cell).items]
+        assert 0 < len(points) <= 9
+        assert sum(point for point in points if point > 0) == cell.points
 
 
 @pytest.mark.slow

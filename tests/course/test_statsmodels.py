@@ -16,6 +16,7 @@ from statsmodels.stats.diagnostic import linear_reset
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.weightstats import DescrStatsW
 from statsmodels.tools.eval_measures import mse
+from statsmodels.tools.tools import isestimable
 from statsmodels.tools.transform_model import StandardizeTransform
 
 ROOT = Path(__file__).parents[2]
@@ -185,3 +186,53 @@ def test_study_diagnostics(fit):
     assert_allclose(study.curvature(fit.model.exog, fit.model.endog), reset.fvalue)
     assert_allclose(study.funnel(fit.fittedvalues, fit.resid), described.corrcoef[0, 1])
     assert study.count_outliers(fit.resid) == np.sum(np.abs(fit.resid_pearson) > 3)
+
+
+def test_leaving_a_feature_out():
+    without_beds = sm.OLS(PRICE, X_HOUSES[:, :2]).fit()
+    assert_allclose(reference("price").leave_out(OLS_HOUSES.params, FEATURES, 1), without_beds.params)
+
+
+def test_fit_through_a_point():
+    constrained = sm.GLM(PRICE, X_HOUSES).fit_constrained(([[1, 2000, 3]], [250_000]))
+    got = reference("intercept-residual").fit_through_point(FEATURES, PRICE, np.array([2000, 3]), 250_000)
+    assert_allclose(got, constrained.params)
+
+
+def test_a_chosen_r_squared():
+    altered = sm.OLS(reference("intercept-residual").with_r_squared(X_HOUSES, PRICE, 0.3), X_HOUSES).fit()
+    assert_allclose([altered.rsquared, *altered.params], [0.3, *OLS_HOUSES.params])
+
+
+def test_translating_back_to_the_shortest_fit():
+    coded, trapped = smf.ols("price ~ C(type)", HOUSES).fit(), sm.OLS(PRICE, X_TRAP).fit()
+    assert_allclose(reference("dummy-trap").to_shortest(coded.params.to_numpy()), trapped.params)
+
+
+@pytest.mark.parametrize("c", [[0, 1, -1, 0], [1, 0, 1, 0], [0, 1, 0, 0], [1, -1, 0, 0]])
+def test_what_can_be_reported(c):
+    assert reference("dummy-trap").can_report(X_TRAP, np.array(c)) == isestimable(c, X_TRAP)
+
+
+def test_one_step_forecasts():
+    expected = np.mean(sm.RecursiveLS(FOOD, X_ENGEL).fit().forecasts_error[0, 200:] ** 2)
+    assert_allclose(reference("rbf").forecast_error(X_ENGEL, FOOD, 200, 1), expected, rtol=1e-5)
+
+
+def test_the_count_of_steps_is_enough_and_no_more():
+    solvers, X = reference("solvers"), sm.add_constant(FEATURES / FEATURES.std(axis=0))
+    flattest = np.linalg.svd(X, full_matrices=False)[2][-1]
+    count = solvers.steps_needed(X, 0.05, 0.01)
+    runs = [solvers.gradient_descent(X, X @ flattest, 0.05, iterations) for iterations in (count - 1, count)]
+    one_short, enough = np.linalg.norm(runs - flattest, axis=1)
+    assert enough <= 0.01 < one_short
+
+
+def test_errors_of_a_combination_and_under_wrong_weights():
+    inference, c = reference("inference"), np.array([1, 2000, 3])
+    robust = sm.OLS(PRICE, X_HOUSES).fit(cov_type="HC3")
+    assert_allclose(inference.combination_error(X_HOUSES, PRICE, c), robust.t_test(c).sd.item())
+    # HC0 takes each squared residual for that row's actual variance.
+    assumed = X_ENGEL[:, 1]
+    weighted = sm.WLS(FOOD, X_ENGEL, weights=1 / assumed).fit()
+    assert_allclose(inference.true_wls_errors(X_ENGEL, assumed, weighted.resid**2), weighted.HC0_se)
