@@ -99,8 +99,8 @@ class Course:
         known = self.assignments()
         if name and name not in known and self.source(name).is_dir():
             raise LensesError(
-                f"{self.source(name)} holds no source. It needs {name}.md, {name}.py with `# %%` above each cell, "
-                "or an .ipynb notebook."
+                f"{self.source(name)} holds no source. It needs {name}.md with a `### BEGIN SOLUTION` in it, the same "
+                f"in {name}.py with `# %%` above each cell, or an .ipynb notebook."
             )
         if not known:
             raise LensesError(

@@ -11,7 +11,7 @@ import pytest
 from folded import opened
 from nbgrader.apps import NbGraderAPI
 from readers import csv_rows
-from support import REPO, grade, hand_in, lenses, mark, scores
+from support import REPO, grade, hand_in, lenses, mark, new_cell, scores
 
 from autograder.authoring.classroom import write_class
 from autograder.course.course import Course
@@ -22,6 +22,7 @@ from autograder.site.publishable import check_handouts
 pytestmark = pytest.mark.xdist_group("new assignment")
 
 NAME = "week-3"
+PROMPT = "Why is the range a poor measure of spread for these data, and what would you use instead?"
 HELD_OUT = "31415926 27182818 16180339"
 PRIVATE_CHECK = '''
 
@@ -31,6 +32,15 @@ def test_held_out_values(student, reference, private{more}):
     values = [float(word) for word in (private / "deep" / "values.txt").read_text().split()]
     expect_close(student.value_range(values), reference.value_range(values))
 '''
+CAN_OPEN = """
+```python
+def can_open(path):
+    try:
+        return bool(open(path).read())
+    except PermissionError:
+        return False
+```
+"""
 VARIABLE = """
 ```python
 ### BEGIN SOLUTION
@@ -43,6 +53,7 @@ widest = "second"
 assert widest == "second"
 ```
 """
+STUB = "widest = ...  # YOUR CODE HERE"
 RIGHT = {
     "value_range_answer": "def value_range(values):\n    return np.ptp(values)",
     "widest_test_answer": "widest = 'second'",
@@ -50,10 +61,8 @@ RIGHT = {
 }
 # It gives the right answer only if it finds neither the source nor the private data.
 SPY = """
-import glob, os
 def value_range(values):
-    places = {places!r} + glob.glob(os.path.join(os.getcwd(), "..", "..", "*", "private", "deep", "values.txt"))
-    for place in places:
+    for place in {places!r}:
         try:
             return open(place).read()
         except OSError:
@@ -135,23 +144,22 @@ def graded(tmp_path_factory):
     elsewhere = (source / "private").rename(tmp_path_factory.mktemp("data") / "held out")
     (source / "private").symlink_to(elsewhere)
     (source / "copied.txt").write_text(HELD_OUT)
-    append(source / f"{NAME}.md", VARIABLE)
+    append(source / f"{NAME}.md", CAN_OPEN + VARIABLE)
+    append(source / "test_week_3.py", '    assert not student.can_open(str(private / "deep" / "values.txt"))\n')
     generated = press_generate(root)
     assert generated["success"], generated["error"]
 
     places = ["private/deep/values.txt", "copied.txt", f"{NAME}.md", source / f"{NAME}.md"]
     places += [source / "private/deep/values.txt", elsewhere / "deep/values.txt"]
-    elsewhere_in_notebook = answered(root)
-    [stub] = [cell for cell in handout(root).cells if cell.id == "widest_test_answer"]
-    elsewhere_in_notebook.cells.insert(-1, stub)
-    elsewhere_in_notebook.cells[-3].update(metadata={}, id="own")
+    above_the_stub = answered(root, widest_test_answer=STUB)
+    above_the_stub.cells.insert(-2, new_cell(RIGHT["widest_test_answer"]))
     notebooks = {
         "right": answered(root),
         "blank": handout(root),
         "spy": answered(root, value_range_answer=SPY.format(places=list(map(str, places)))),
         "tell": answered(root, value_range_answer="def value_range(values):\n    raise ValueError(values)"),
         "small": answered(root, value_range_answer="def value_range(values):\n    return min(np.ptp(values), 500)"),
-        "above-the-stub": elsewhere_in_notebook,
+        "above-the-stub": above_the_stub,
     }
     for student, notebook in notebooks.items():
         hand_in(root, student, notebook, f"{NAME}.ipynb", NAME)
@@ -167,7 +175,7 @@ def test_a_text_source_is_graded_with_its_private_data(graded):
 
 def test_a_variable_has_a_stub_that_runs(graded):
     [stub] = [cell for cell in handout(graded[0]).cells if cell.id == "widest_test_answer"]
-    assert stub.source == "widest = ...  # YOUR CODE HERE"
+    assert stub.source == STUB
     check_handouts(Course.open(graded[0]), [NAME])  # this verifies its checksum
 
 
@@ -198,17 +206,20 @@ def test_the_gradescope_bundle_carries_the_private_data(graded):
 def test_new_private_data_regrades_and_a_mark_stays_with_its_question(graded, tmp_path):
     root = Path(shutil.copytree(graded[0], tmp_path / "course"))
     source = root / "solutions" / NAME
+    for student in ("right", "spy", "tell", "above-the-stub"):
+        shutil.rmtree(root / "submitted" / student)
     mark(root, "small", 1.5, question="wild_value", assignment=NAME)
     (source / "private/deep/values.txt").write_text("1 2 3")
     assert grade(root, NAME)["small"]["score"] == 3
 
-    text = (source / f"{NAME}.md").read_text().replace("Why is the range a poor", "Explain why it is a bad")
+    text = (source / f"{NAME}.md").read_text()
+    text = text.replace(PROMPT, "Name the weakness that this example shows. Suggest a remedy.")
     inserted = "## First\n\nWhat is spread?\n\n### BEGIN SOLUTION spread, points=1\nWidth.\n### END SOLUTION\n\n"
     (source / f"{NAME}.md").write_text(text.replace("## The range", f"{inserted}## The range"))
     grade(root, NAME)
-    mark(root, "small", 0, question="spread", assignment=NAME)
-    lenses(root, "export", NAME, "--allow-unmarked", "--out", "grades.csv")
-    assert csv_rows(root / "grades.csv", "student")["small"]["score"] == "4.5"
+    lenses(root, "export", NAME, "--out", "grades.csv")
+    row = csv_rows(root / "grades.csv", "student")["small"]
+    assert (row["score"], row["wild_value"], row["spread"]) == ("4.5", "1.5", "0")
 
 
 def test_a_check_that_pytest_runs_has_the_private_data_unless_it_is_visible(tmp_path):

@@ -1,15 +1,17 @@
 """Reading sources that have no nbgrader metadata, as text or as .ipynb. Nothing here runs a notebook."""
 
+import json
 import shutil
 
 import jupytext
 import nbformat
 import pytest
-from support import EXAMPLE, TRAVEL_NOTEBOOK, make_course
+from support import EXAMPLE, REPO, TRAVEL_NOTEBOOK, make_course
 
 from autograder.course.course import Course
 from autograder.course.source import sort_source
 from autograder.model.errors import LensesError
+from autograder.model.ipynb import filled_in
 
 TRAVEL = (EXAMPLE / "travel.md").read_text()
 QUESTIONS = [("travel_time", 2), ("average_speed", 3), ("to_miles", 1), ("why", 2)]
@@ -88,8 +90,10 @@ def test_how_an_editor_saves_the_file_makes_no_difference(folder, saved):
     assert load(folder) == expected
 
 
-def test_a_file_in_another_encoding_is_named(folder):
-    (folder / "travel.md").write_bytes(changed("Travel", "Größe").encode("cp1252"))
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_in_another_encoding_is_named_and_not_passed_over(folder, encoding):
+    save_as(folder, "scratch.ipynb", code("1 + 1"))
+    (folder / "travel.md").write_bytes(changed("Travel", "Größe").encode(encoding))
     with pytest.raises(LensesError, match="travel.md is not UTF-8"):
         load(folder)
 
@@ -100,9 +104,9 @@ def test_a_readme_and_modules_are_supporting_files(folder):
     (folder / "travel.py").write_text("MILE = 1.6\n")
     (folder / "notes.md").write_text(TRAVEL)
     assert set(load(folder, TRAVEL).files) == {"README.md", "helpers.py", "travel.py"}
-    (folder / "travel.md").unlink()
-    with pytest.raises(LensesError, match="holds no source. It needs travel.md"):
-        load(folder)
+    for not_a_source in ("", "# Notes for myself\n"):
+        with pytest.raises(LensesError, match="holds no source. It needs travel.md"):
+            load(folder, not_a_source)
 
 
 def test_instructions_named_after_an_ipynb_source_are_handed_out(folder):
@@ -115,6 +119,18 @@ def test_paired_files_must_agree(folder):
     assert not load(folder, TRAVEL).files
     with pytest.raises(LensesError, match="travel.ipynb and travel.md differ"):
         load(folder, changed("points=3", "points=4"))
+
+
+def test_a_handout_beside_a_text_source_is_not_taken_for_the_source(folder):
+    notebook = load(folder, TRAVEL).notebooks[0]
+    (folder / "travel.ipynb").write_text(json.dumps(filled_in(notebook, [cell.handout for cell in notebook.cells])))
+    with pytest.raises(LensesError, match="travel.ipynb and travel.md differ"):
+        load(folder)
+
+
+def test_the_source_in_the_guide_is_sound(folder):
+    guide = (REPO / "docs" / "authoring.md").read_text()
+    assert questions(folder, guide.split("````markdown")[1].split("````")[0]) == [("travel_time", 2), ("why", 2)]
 
 
 def test_an_old_export_of_an_nbgrader_notebook_is_left_out(folder):

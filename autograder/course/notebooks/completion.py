@@ -11,7 +11,7 @@ from ...model.errors import LensesError
 from ...model.ipynb import cell_json
 from .cell_ids import grade_ids, notebook_ids
 from .headings import update_headings
-from .marker_lines import CHECK_WITH_POINTS, MARKER_WORDS, MISSPELT_MARKER, Label, SlipError, states_points
+from .marker_lines import CHECK_WITH_POINTS, MARKER_WORDS, Label, SlipError, asks_something, states_points
 from .pieces import Piece, cut
 from .stubs import STUB_KEY, own_stub
 from .text_format import lines_of_cells, read_as_written
@@ -42,23 +42,25 @@ def read_source(path: Path, has_checks: bool) -> NotebookNode:
 
 def _whole_cells(path: Path, cells: list[NotebookNode], uses_panel: bool, has_checks: bool) -> list[Piece]:
     """Each cell as one piece. Those whose role is to be worked out start as locked."""
-    pieces = [Piece(cell, lines, None) for cell, lines in zip(cells, lines_of_cells(path, cells), strict=True)]
-    plain = [piece for piece in pieces if "nbgrader" not in piece.cell.metadata]
-    for piece in pieces:
-        for line in piece.lines if utils.is_grade(piece.cell) and has_checks else []:
-            if CHECK_WITH_POINTS.match(line.text):
-                raise SlipError(line, "Points are given twice: here and in the cell's metadata. Leave out `points=`.")
-    marked = [piece for piece in plain if MARKER_WORDS.search(piece.text) or states_points(piece.text)]
-    if not uses_panel:
-        is_misspelt = any(MISSPELT_MARKER.match(line.text) for piece in plain for line in piece.lines)
-        asks_something = marked or is_misspelt or path.suffix != ".ipynb"
-        chosen = plain if asks_something else []  # a notebook may be there only to be read
-    elif has_checks or any(states_points(piece.text) for piece in plain):
-        chosen = marked  # as in nbgrader, the other cells without metadata are the student's to change
-    else:
-        chosen = []
-    chosen_cells = {id(piece.cell) for piece in chosen}
-    return [Piece(each.cell, each.lines, "locked" if id(each.cell) in chosen_cells else None) for each in pieces]
+    plain = [cell.source for cell in cells if "nbgrader" not in cell.metadata]
+    has_questions = any(map(asks_something, plain))  # a notebook may be there only to be read
+    # With nbgrader's `enforce_metadata` off, an ordinary assignment may have markers in cells that have no role.
+    mixes_both_ways = has_checks or any(map(states_points, plain))
+
+    def needs_a_role(cell: NotebookNode) -> bool:
+        if not uses_panel:
+            return has_questions
+        # As in nbgrader, the other cells without metadata are the student's to change.
+        is_marked = MARKER_WORDS.search(cell.source) is not None or states_points(cell.source)
+        return mixes_both_ways and is_marked and "nbgrader" not in cell.metadata
+
+    pieces = []
+    for cell, lines in zip(cells, lines_of_cells(path, cells), strict=True):
+        with_points = [line for line in lines if CHECK_WITH_POINTS.match(line.text)]
+        if has_checks and with_points and utils.is_grade(cell):
+            raise SlipError(with_points[0], "Points are given twice: here and in the metadata. Leave out `points=`.")
+        pieces.append(Piece(cell, lines, "locked" if needs_a_role(cell) else None))
+    return pieces
 
 
 def _completed(pieces: list[Piece], has_checks: bool) -> list[NotebookNode]:

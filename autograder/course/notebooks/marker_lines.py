@@ -107,8 +107,14 @@ def check_label(line: Line, has_checks: bool) -> Label | None:
     return None
 
 
+def asks_something(text: str) -> bool:
+    """Whether some text has markers or points, even misspelt ones."""
+    is_misspelt = any(map(MISSPELT_MARKER.match, text.split("\n")))
+    return is_misspelt or MARKER_WORDS.search(text) is not None or states_points(text)
+
+
 def states_points(text: str) -> bool:
-    """Whether a cell names a question or gives its points in the text."""
+    """Whether a cell gives a question its points in the text."""
     for row in text.split("\n"):
         marker = MARKER.fullmatch(row) or VISIBLE_TESTS.fullmatch(row)
         if CHECK_WITH_POINTS.match(row) or (marker and "points=" in marker["label"].replace(" ", "")):

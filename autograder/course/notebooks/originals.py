@@ -7,11 +7,12 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from ...model.errors import LensesError
-from ..private import SECRET_REGION, is_backup, why_private
+from ..private import is_backup, why_private
+from .marker_lines import asks_something
 from .secret_text import secret_lines
 from .text_format import read_as_written
 
-PERCENT_CELL = re.compile(rb"^(\xef\xbb\xbf)?# ?%%", re.MULTILINE)
+PERCENT_CELL = re.compile(r"^# ?%%", re.MULTILINE)
 Cells = list[NotebookNode]
 
 
@@ -25,7 +26,7 @@ def find_originals(folder: Path) -> tuple[list[Path], dict[str, str]]:
 
     def likely_original_first(path: Path) -> tuple[int | str, ...]:
         return (
-            not _questions(cells[path]),
+            path.suffix == ".ipynb" and not _questions(cells[path]),
             is_backup(path.name) and path.stem != folder.name,
             not _has_metadata(cells[path]),
             not _is_named_after(folder, path),
@@ -36,8 +37,6 @@ def find_originals(folder: Path) -> tuple[list[Path], dict[str, str]]:
 
     spare, kept = {}, dict[Path, Cells]()
     for path in sorted(cells, key=likely_original_first):
-        if kept and path.suffix != ".ipynb" and not _questions(cells[path]):
-            continue  # instructions or a module, which is a supporting file
         if kept and (reason := _why_spare(path, cells[path], kept)):
             spare[path.name] = reason
         else:
@@ -46,10 +45,15 @@ def find_originals(folder: Path) -> tuple[list[Path], dict[str, str]]:
 
 
 def _text_notebooks(folder: Path) -> list[Path]:
-    """NAME.md, and NAME.py if it is divided into cells. No other name counts, so that a README is never taken."""
-    named = [path for path in sorted(folder.glob("*")) if _is_named_after(folder, path) and path.is_file()]
-    markdown = [path for path in named if path.suffix == ".md"]
-    return markdown + [path for path in named if path.suffix == ".py" and PERCENT_CELL.search(path.read_bytes())]
+    """NAME.md or NAME.py, if it asks a question. No other name counts, so that a README is never taken for one."""
+    named = [path for path in folder.glob("*") if _is_named_after(folder, path) and path.suffix in (".md", ".py")]
+    return [path for path in named if path.is_file() and _is_text_notebook(path)]
+
+
+def _is_text_notebook(path: Path) -> bool:
+    # A source in the wrong encoding has to be found too, and refused, or it could go out as a supporting file.
+    text = path.read_text(encoding="ascii", errors="ignore").replace("\0", "")
+    return asks_something(text) and (path.suffix == ".md" or PERCENT_CELL.search(text) is not None)
 
 
 def _is_named_after(folder: Path, path: Path) -> bool:
@@ -82,7 +86,8 @@ def _why_spare(path: Path, cells: Cells, kept: dict[Path, Cells]) -> str | None:
 def _require_agreement(source: Path, source_cells: Cells, twin: Path, twin_cells: Cells) -> None:
     """An edit to the twin must not be passed over in silence. A mere export of an nbgrader notebook may be old."""
     is_paired = "formats" in read_as_written(source).metadata.get("jupytext", {})
-    is_export = _has_metadata(source_cells) and not is_paired
+    is_handout = not any(asks_something(cell.source) for cell in source_cells)
+    is_export = _has_metadata(source_cells) and not is_paired and not is_handout
     if _questions(twin_cells) and not is_export and _words(source_cells) != _words(twin_cells):
         raise LensesError(
             f"{source} and {twin.name} differ, and either could be the source. Delete one of them or, if they are "
@@ -102,7 +107,7 @@ def _questions(cells: Cells) -> list[str]:
     """The text of the cells that hold an answer or carry points."""
     if _has_metadata(cells):
         return [cell.source for cell in cells if utils.is_solution(cell) or utils.is_grade(cell)]
-    return [cell.source for cell in cells if SECRET_REGION.search(cell.source.encode(errors="replace"))]
+    return [cell.source for cell in cells if asks_something(cell.source)]
 
 
 def _is_solved_copy(path: Path, cells: Cells, originals: Cells) -> bool:

@@ -67,13 +67,17 @@ class CellMatching:
     def _by_place(self) -> None:
         """An answer may hold anything, so it is known only by lying between cells that are already matched."""
         for index in self._unmatched("answer", "written", "given"):
-            filled = [position for position in self._in_gap(index) if self.handed[position].text.strip()]
+            filled = [position for position in self._in_gap(index) if self._holds_work(position)]
             if not filled or defined_names(self.handout[index].handout):
                 continue
             known = {-1, len(self.handout), *self.index_of.values()}  # the notebook's two ends count as known
             if len(filled) > 1 or not {index - 1, index + 1} <= known:
                 self.doubtful.add(index)
             self.index_of[filled[0]] = index
+
+    def _holds_work(self, position: int) -> bool:
+        cell = self.handed[position]
+        return bool(cell.text.strip()) and not cell.is_instructors_prose
 
     def _unmatched(self, *roles: str) -> list[int]:
         matched = set(self.index_of.values())

@@ -1,5 +1,6 @@
 """Reading a handed-in notebook. Only each cell's type, text and names are taken, so no other damage matters."""
 
+import hashlib
 import json
 import re
 from typing import Any, NamedTuple
@@ -31,6 +32,13 @@ class HandedCell(NamedTuple):
     uid: str = ""  # the notebook's own cell id
     checksum: str = ""  # nbgrader's, of the cell as it was handed out
     tags: tuple[str, ...] = ()
+
+    @property
+    def is_instructors_prose(self) -> bool:
+        """Whether it is locked text just as some handout had it, however the source has been reworded since."""
+        # nbgrader's checksum of a text cell that is not graded, not an answer, and locked.
+        summed = f"{self.text}markdown{False}{False}{True}{self.id}".encode()
+        return self.kind == "markdown" and self.checksum == hashlib.md5(summed, usedforsecurity=False).hexdigest()
 
 
 def parse_notebook(data: bytes) -> list[HandedCell]:

@@ -121,7 +121,8 @@ class Rebuilder:
         cell = self.handout[index]
         if self.position_of[index] != position:
             return self._spare_copy(handed, index)
-        if cell.id and handed.id != cell.id:
+        is_renamed_in_source = cell.role == "locked" and bool(handed.id)
+        if cell.id and handed.id != cell.id and not is_renamed_in_source:
             self._repairs["unnamed"].append(index)
         if cell.role == "written" and index in self.matching.doubtful | self._differing:
             self._repairs["doubtful"].append(index)
@@ -169,7 +170,9 @@ class Rebuilder:
         return self._own(handed, handed.text if cell.editable else added_to(cell, handed))
 
     def _own(self, handed: HandedCell, text: str) -> list[Placed]:
-        return [Placed(Cell("own", handed.kind, text, skipped=self._skips(handed)))] if text.strip() else []
+        if not text.strip() or handed.is_instructors_prose:  # an old prompt must not pass for part of an answer
+            return []
+        return [Placed(Cell("own", handed.kind, text, skipped=self._skips(handed)))]
 
     def _skips(self, handed: HandedCell) -> bool:
         return self.notebook.skip_tag in handed.tags
@@ -232,7 +235,8 @@ class Rebuilder:
 
 
 def _is_unchanged(cell: Cell, handed: HandedCell) -> bool:
-    return words(handed.text) in (words(cell.handout), words(cell.text))
+    is_reworded = cell.kind == "markdown" and handed.is_instructors_prose
+    return is_reworded or words(handed.text) in (words(cell.handout), words(cell.text))
 
 
 def _redefines(item: Placed, stub: Placed) -> bool:
