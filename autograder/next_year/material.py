@@ -100,19 +100,20 @@ class _Chooser:
         folder = self.root / handouts.FOLDER / name
         if not folder.is_dir() or folder != self.course.release(name):
             self.material.to_release.append(name)
-        elif self._is_clean(name, folder):
+        elif self._is_clean(name):
             self.material.files += [path.relative_to(self.root) for path in handouts.visible_files(folder)]
         else:
             self.material.left_behind[folder.relative_to(self.root)] = "has been worked on, or holds something private"
             self.material.to_release.append(name)
 
-    def _is_clean(self, name: str, handout: Path) -> bool:
+    def _is_clean(self, name: str) -> bool:
         try:
             check_handouts(self.course, [name])
         except LensesError:
             return False
-        # Whatever lay in the source folder was handed out with the rest.
-        return not any(why_students_data(path) for path in handouts.visible_files(handout) if path.suffix != ".ipynb")
+        # A stray file in the source folder may have been handed out with the rest.
+        source = self.course.source(name)
+        return not any((self.root / path).is_relative_to(source) for path in self.material.left_behind)
 
     def list_the_rest(self) -> None:
         """Note all else that the old course holds. A folder of which nothing was taken is noted as a whole."""

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from collections.abc import Iterator, Set
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 Phrase = tuple[str, ...]
@@ -29,8 +29,10 @@ CODE_TOKEN = re.compile(
     re.VERBOSE,
 )
 PYTHONS_OWN_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
+LONGEST_GAP = 3  # characters
 
-Token = tuple[str, tuple[int, int]]  # the form in which it is compared, and where it is in the text
+Span = tuple[int, int]
+Token = tuple[str, Span]  # the form in which it is compared, and where it is in the text
 
 
 class Piece(NamedTuple):
@@ -52,10 +54,18 @@ def in_pieces(text: str, kind: str, shared: Set[Phrase]) -> tuple[Piece, ...]:
     is_shared = [False] * len(text)
     for first, phrase in enumerate(phrases_in(text, kind)):
         if phrase in shared:
-            start, end = spans[first][0], spans[first + len(phrase) - 1][1]
-            is_shared[start:end] = [True] * (end - start)
+            for start, end in _with_small_gaps(text, spans[first : first + len(phrase)]):
+                is_shared[start:end] = [True] * (end - start)
     stretches = groupby(zip(text, is_shared, strict=True), key=lambda pair: pair[1])
     return tuple(Piece("".join(character for character, _ in pairs), flag) for flag, pairs in stretches)
+
+
+def _with_small_gaps(text: str, spans: list[Span]) -> Iterator[Span]:
+    """The tokens, and the spaces and punctuation between them. A comment or a formula there was not compared."""
+    yield from spans
+    for (_, start), (end, _) in pairwise(spans):
+        if end - start <= LONGEST_GAP and "\n" not in text[start:end]:
+            yield start, end
 
 
 def _tokens(text: str, kind: str) -> Iterator[Token]:

@@ -4,11 +4,12 @@ import keyword
 import random
 import re
 from dataclasses import dataclass
+from itertools import combinations
 
 from autograder.model.assignment import Assignment, Cell, Notebook, Variants
 from autograder.model.digests import digest_of
 from autograder.model.result import Result, ShownCell
-from autograder.similarity.matches import REFERENCE
+from autograder.similarity.matches import REFERENCE, find_matches
 
 CHOICE = re.compile(r"«([^«»]*)»")
 VARIABLE = re.compile(r"\$(\w+)")
@@ -137,3 +138,13 @@ def result_of(student, code="", text="", added=()):
         *(ShownCell("own", kind, source, by_student=True) for kind, source in added),
     )
     return Result(student, 1, work=digest_of(code, text, added), notebooks={"hw": cells})
+
+
+def matches_in(answers, topic, groups=None, assignment=None):
+    results = [result_of(student, **answer) for student, answer in answers.items()]
+    return find_matches(assignment or topic.assignment(), results, groups or {})
+
+
+def pairs_in(similarity):
+    sets = [*(match.writers for match in similarity.matches), *similarity.same_work]
+    return {frozenset(pair) for writers in sets for pair in combinations(writers, 2)}
