@@ -8,7 +8,7 @@ from ..course.config import CONFIG_FILE
 from ..course.course import Course
 from ..model.errors import LensesError
 from ..site.workflow import write_workflow
-from .material import Material, teaching_material
+from .material import teaching_material
 from .settings import carried_settings
 
 
@@ -21,7 +21,8 @@ def start_from(old: Path, new: Path) -> list[str]:
         raise LensesError(f"{new} is inside {old}. Put the new course beside the old one; nothing was changed.")
     settings = carried_settings(course.root)
     material = teaching_material(course, settings.paths)
-    _copy(material, course.root, new)
+    _copy(material.files, course.root, new)
+    unmade_links = _link(material.links, new)
     (new / CONFIG_FILE).write_text(settings.text, encoding="utf-8")
     if (new / "_config.yml").is_file():
         write_workflow(new)
@@ -34,7 +35,7 @@ def start_from(old: Path, new: Path) -> list[str]:
     lines.append(f"{CONFIG_FILE} was written anew, without its comments and code. Set this year's deadlines in it.")
     if material.to_release:
         lines.append(f"Run `lenses release` there, for the handouts of {', '.join(material.to_release)}.")
-    return lines
+    return lines + unmade_links
 
 
 def _old_course(old: Path) -> Course:
@@ -48,15 +49,24 @@ def _old_course(old: Path) -> Course:
     return course
 
 
-def _copy(material: Material, old: Path, new: Path) -> None:
+def _copy(files: list[Path], old: Path, new: Path) -> None:
     new.mkdir(parents=True, exist_ok=True)
-    for path in [*material.files, *material.links]:
+    for path in files:
         (new / path).parent.mkdir(parents=True, exist_ok=True)
-    for path in material.files:
         shutil.copy(old / path, new / path)
         (new / path).chmod((new / path).stat().st_mode | stat.S_IWUSR)  # an old course may have been made read-only
-    for path, target in material.links.items():
-        (new / path).symlink_to(target, target_is_directory=True)
+
+
+def _link(links: dict[Path, Path], new: Path) -> list[str]:
+    """Returns a line for each link that could not be made. On Windows, making one takes a special right."""
+    lines = []
+    for path, target in links.items():
+        (new / path).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            (new / path).symlink_to(target, target_is_directory=True)
+        except OSError:
+            lines.append(f"{new / path} could not be made a link to {target}. Link or copy that folder yourself.")
+    return lines
 
 
 def _describe(left_behind: dict[Path, str]) -> list[str]:

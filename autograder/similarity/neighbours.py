@@ -59,7 +59,15 @@ def matching_pairs(answers: list[list[Phrase]], kind: str) -> list[Pair]:
     """Enough pairs to link all the answers that match, from the closest."""
     index = _Index(answers)
     standard = STANDARDS[kind]
-    pairs = {pair for version in range(len(index.versions)) for pair in index.pairs_with(version, standard)}
+    pairs, matched = set(), set()
+    for version, places in enumerate(index.places):
+        for other, share in index.matches_of(version, standard):
+            matched |= {version, other}
+            if other != version:
+                pairs.add(Pair(share, *sorted([places[0], index.places[other][0]])))
+    for version in matched:  # its first answer stood for the others above
+        first, *twins = index.places[version]
+        pairs |= {Pair(1.0, first, twin) for twin in twins}
     return sorted(pairs, key=lambda pair: (-pair.share, pair))
 
 
@@ -93,8 +101,8 @@ class _Index:
             for phrase in version:
                 self.holders[phrase].append(number)
 
-    def pairs_with(self, version: int, standard: Standard) -> Iterator[Pair]:
-        """The matches of one version, and those among the answers that have it."""
+    def matches_of(self, version: int, standard: Standard) -> Iterator[tuple[int, float]]:
+        """The versions that match this one, each with the share in common. A version can match itself."""
         phrases = self.versions[version]
         if len(phrases) < standard.phrases:
             return
@@ -108,7 +116,7 @@ class _Index:
             is_verbatim = share >= standard.verbatim_share and len(shared) >= 2 * standard.phrases
             lead = weights[other] / idiomatic if idiomatic else math.inf
             if is_verbatim or _surprise(len(shared), lead) >= self._surprise_needed(standard):
-                yield from self._links(version, other, share)
+                yield other, share
 
     def _surprise_needed(self, standard: Standard) -> float:
         """It grows with the class, as the chances of a coincidence do."""
@@ -135,11 +143,3 @@ class _Index:
             if needed <= 0:
                 return weights[other]
         return 0
-
-    def _links(self, version: int, other: int, share: float) -> Iterator[Pair]:
-        """A pair between two versions, and the pairs that tie each one's answers to its first."""
-        firsts = sorted(self.places[each][0] for each in (version, other))
-        if version != other:
-            yield Pair(share, *firsts)
-        for first, *twins in (self.places[version], self.places[other]):
-            yield from (Pair(1.0, first, twin) for twin in twins)

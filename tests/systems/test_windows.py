@@ -105,6 +105,16 @@ def test_export(course):
     assert "../feedback/Zo%C3%AB%20%E6%97%85/travel/travel.html" in (course / "reports/travel.html").read_text("utf-8")
 
 
+def test_the_terms_table_and_next_years_course(course, tmp_path):
+    (course / "sheet.csv").write_text(f"Username,travel [Total Pts: 8 Score]\n{STUDENT},\nabsent,\n", "utf-8")
+    on_windows(course, "lenses", "export", "travel", "--allow-unmarked", "--into", "sheet.csv")
+    on_windows(course, "lenses", "export", "--allow-unmarked")
+    rows = csv.DictReader((course / "reports/term-grades.csv").read_text("utf-8-sig").splitlines())
+    assert {row["student"]: row["total"] for row in rows} == {STUDENT: "6", "absent": ""}
+    on_windows(tmp_path, "lenses", "init", "next", "--from", course)
+    assert sorted(path.name for path in (tmp_path / "next").iterdir()) == ["nbgrader_config.py", "solutions"]
+
+
 @pytest.mark.parametrize(
     "command", ["grade travel", "grade travel --scheduler inproc://nowhere", "demo", "release"], ids=str
 )
