@@ -1,5 +1,6 @@
 """Choose the files that go into next year's course."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def teaching_material(course: Course, named_in_settings: list[Path]) -> Material
     chooser = _Chooser(course)
     sources = [course.source("."), *map(course.source, course.assignments())]
     allowed = [*(course.root / name for name in [*map(Path, ALLOWED), *named_in_settings]), *sources]
-    for path in allowed:
+    for path in (Path(os.path.normpath(each)) for each in allowed):
         if path.is_relative_to(course.root) and path != course.root and path.exists():
             chooser.take(path)
     for name in course.assignments():

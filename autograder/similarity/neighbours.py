@@ -30,7 +30,7 @@ class Standard:
 
     phrases: int
     share: float  # of the shorter answer's phrases
-    surprise: float
+    surprise: float  # see `_surprise`
     surprise_in_small_class: float
     crowd_share: float  # how much of a small class is a crowd
     verbatim_share: float  # this much of twice as many phrases is a match, however many others have it too

@@ -105,6 +105,14 @@ def test_an_ordinary_nbgrader_course_stays_one(tmp_path):
     assert "Settings left behind: c.CourseDirectory.root, c.Exchange.root." in said
 
 
+def test_sources_outside_the_course_are_shared_and_not_copied(tmp_path):
+    make_ordinary_course(tmp_path / "shared")
+    write(tmp_path / "old", {"nbgrader_config.py": 'c.CourseDirectory.source_directory = "../shared/source"'})
+    lenses(tmp_path, "init", "years/new", "--from", "old")
+    assert [path.name for path in (tmp_path / "years").rglob("*")] == ["new", "nbgrader_config.py"]
+    assert Course.open(tmp_path / "years/new").assignments() == ["basics"]
+
+
 @pytest.mark.parametrize(
     ("new", "old", "cause"),
     [

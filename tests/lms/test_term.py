@@ -12,7 +12,7 @@ from lms.samples import SAMPLES, write
 from readers import csv_rows, report_rows, text_of
 from support import grade, hand_in, lenses, make_course, mark, travel_notebook
 
-from autograder.lms.collecting.origin import origins_of_all
+from autograder.lms.collecting.origin import Origin, origins_of_all
 from autograder.lms.exporting.export import export_term
 from autograder.lms.exporting.people import GradedAssignment
 from autograder.lms.exporting.sheet import read_sheet
@@ -156,6 +156,16 @@ def test_one_person_has_one_row_and_namesakes_are_never_merged(course, lms, shee
     assert sum(row[1:3].count("7") for row in rows) == 10  # no grade is lost or doubled
     assert ("may be in another row" in said) != twins_are_told_apart
     assert any("=1+1" in row[0] and row[1:] == ("", "", "") for row in rows) == bool(sheets)
+
+
+def test_ids_that_differ_only_in_letter_case_stay_apart(course):
+    price = GradedAssignment("price", [graded("Ann"), graded("ann")], {"Ann": Origin(), "ann": Origin()}, None)
+    bases = GradedAssignment("bases", [graded("ann")], {"ann": Origin()}, None)
+    export_term(course, [price, bases], course.root / "term.csv")
+    assert {student: row["total"] for student, row in csv_rows(course.root / "term.csv").items()} == {
+        "Ann": "",
+        "ann": "14",
+    }
 
 
 def test_each_member_of_a_group_has_its_grade_in_the_terms_table(course):

@@ -10,7 +10,9 @@ from ..roster import Roster
 from ..systems.description import Row, fold
 from ..systems.known import SYSTEMS
 
-Identifier = tuple[str, str]  # its kind ("student", "login", "name" or an LMS's name), and its text
+# A kind and a text. The kinds, from the surest: an LMS's name for its own id, "login" for a row's first one,
+# "folder" for an id in submitted/, "student" for that or any login in any letter case, and "name".
+Identifier = tuple[str, str]
 HAS_LASTING_IDS = {lms.name: lms.lasting_ids for lms in SYSTEMS}
 
 
@@ -54,7 +56,7 @@ class Person:
 
 
 def people_in(assignments: list[GradedAssignment]) -> list[Person]:
-    """Everyone who handed anything in or is on a sheet. Two who might be different people are never made one."""
+    """Everyone who handed anything in or is on a sheet. A name that two are known to share joins nothing."""
     entries = [entry for assignment in assignments for entry in _entries(assignment)]
     shared_names = _shared_names(entries)
     people: list[Person] = []
@@ -109,7 +111,7 @@ def _from_submission(assignment: GradedAssignment, grade: Grade) -> Entry:
     if not HAS_LASTING_IDS.get(origin.lms, True):
         return Entry(assignment.name, student, origin.name, "", (), needs_name=True, grade=grade)
     in_lms = [(origin.lms, fold(origin.lms_id))] if origin.lms else []
-    identifiers = (*in_lms, ("student", fold(student)))
+    identifiers = (*in_lms, ("folder", student), ("student", fold(student)))
     return Entry(assignment.name, student, origin.name, origin.lms_id, identifiers, needs_name=False, grade=grade)
 
 
