@@ -63,7 +63,7 @@ def notes_for_author(course: Course, assignment: Assignment) -> list[str]:
     if assignment.checks and (reason := why_files_stay_beside(assignment)):
         notes.append(f"Students need the whole folder, or its zip, since {reason}.")
     if not course.settings.book_url and _links_to_book(assignment):
-        notes.append(f"Its links to the book will be dead in a copy that you send to students. {SET_BOOK_URL}")
+        notes.append(f"Links to the book will be dead in any handout or feedback that you send out. {SET_BOOK_URL}")
     return notes
 
 

@@ -17,7 +17,8 @@ from ..model.reminders import with_reminders
 MOST_CARRIED_BYTES = 1 * MB
 CELL_ID = "run-this-cell-first"
 FIRST_MINOR_VERSION_WITH_IDS = 5
-LINK_TARGET = re.compile(r"""(?:\]\(<?|(?:src|href)=["'])(?:\./)?([^"')>\n]+)""")
+# What follows `](` or `]:` in Markdown, or `src="` or `href="` in HTML.
+LINK_TARGET = re.compile(r"""(?:\][(:] *<?|(?:src|href)=["'])(?:\./)?([^"')>#\n]+)""")
 
 
 def why_files_stay_beside(assignment: Assignment) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 from ..checks.libraries import ALWAYS_INSTALLED, package_of
 from ..course.config import CONFIG_FILE
 from ..course.course import LOCAL_BOOK, Course
-from ..model.assignment import Assignment, Cell
+from ..model.assignment import Assignment, Notebook
 from ..model.code import imported_modules, needed_for, statements
 from ..model.errors import LensesError
 from ..model.folded_cell import DATA, PACKAGE, Files, FoldedCell
@@ -61,14 +61,10 @@ def visible_checks(bench: Bench) -> str:
 
 def _facts(course: Course, assignment: Assignment, needs: list[str]) -> dict[str, Any]:
     """All that the self-check knows of the assignment, apart from its checks and the recording."""
-    cells = [cell for notebook in assignment.notebooks for cell in notebook.with_role("check", "asserts")]
-    wholly_hidden = [cell for cell in cells if statements(cell.handout) == []]
     return {
         "name": assignment.name,
         "source": assignment.digest,
-        "questions": [_question(cell) for cell in cells if cell not in wholly_hidden],
-        "wholly_hidden": [cell.id for cell in wholly_hidden],
-        "written": sum(len(notebook.with_role("written", "task")) for notebook in assignment.notebooks),
+        "notebooks": {f"{notebook.name}.ipynb": _questions(notebook) for notebook in assignment.notebooks},
         "seconds": course.limits.cell_seconds,
         "needs": {module: package_of(module) for module in needs},
         "libraries": _modules_in_grading(course, assignment),
@@ -76,9 +72,16 @@ def _facts(course: Course, assignment: Assignment, needs: list[str]) -> dict[str
     }
 
 
-def _question(cell: Cell) -> dict[str, str]:
-    """An ordinary test cell is known, when it is run, by its text."""
-    return {"id": cell.id, "test": with_reminders(cell.handout)} if cell.role == "asserts" else {"id": cell.id}
+def _questions(notebook: Notebook) -> dict[str, Any]:
+    """An ordinary test cell is known by its text when it is run. A question that has checks has no such text."""
+    tested = notebook.with_role("check", "asserts")
+    wholly_hidden = [cell.id for cell in tested if statements(cell.handout) == []]
+    tests = {cell.id: with_reminders(cell.handout) if cell.role == "asserts" else None for cell in tested}
+    return {
+        "tests": {question: test for question, test in tests.items() if question not in wholly_hidden},
+        "wholly_hidden": wholly_hidden,
+        "written": len(notebook.with_role("written", "task")),
+    }
 
 
 def _needed_modules(course: Course, bench: Bench) -> list[str]:

@@ -23,6 +23,7 @@ WRITE_IT = "Write it, run its cell, then run this one again."
 RUN_IT = "Run the cells above, with your answer in its cell: a restart forgets every cell that was run."
 RUN_WHAT_DEFINES = "If that name comes from a cell above, run that cell, then this one again."
 INTERRUPTED = "You interrupted the self-check: look for a loop that never ends in your code, or run this cell again."
+NO_TRACE = {NOT_FOUND, NOT_RUN}
 INDENT = "\N{EM SPACE}"
 
 Namespace = dict[str, Any]
@@ -93,24 +94,38 @@ def answered(*questions: str) -> bool:
 def summary() -> None:
     """Check every answer, and say what is left to do."""
     namespace = _callers_variables()
-    looks = [(question["id"], _look_of(question, namespace)) for question in _facts()["questions"]]
+    notebooks = _facts()["notebooks"]
+    looks_in = {name: _looks(notebook["tests"], namespace) for name, notebook in notebooks.items()}
+    # Of several notebooks, the others run in kernels of their own, and so have left no trace in this one.
+    here = [name for name, looks in looks_in.items() if set(looks.values()) - NO_TRACE] or list(notebooks)
+    looks = [(question, look) for name in here for question, look in looks_in[name].items()]
+
     lines = [_verdict(question, look) for question, look in looks]
-    if any(look in (NOT_FOUND, NOT_RUN) for _, look in looks):
+    if any(look in NO_TRACE for _, look in looks):
         lines.append(RUN_IT)
-    if hidden := _facts()["wholly_hidden"]:
+    if hidden := [question for name in here for question in notebooks[name]["wholly_hidden"]]:
         lines.append(f"Tested only in grading: {_as_code(hidden)}.")
-    if written := _facts()["written"]:
+    if written := sum(notebooks[name]["written"] for name in here):
         lines.append(f"Written answers, which a person marks and this cell cannot see: {written}.")
+    if others := [name for name in notebooks if name not in here]:
+        lines.append(f"Not counted here: {_as_code(others)}.")
     lines += [*_library_warning(namespace), NOT_THE_GRADE]
+
     passed = [question for question, look in looks if look.sign == PASSED.sign]
     heading = f"{len(passed)} of {len(looks)} questions pass the visible checks"
     Panel(heading, lines, PASSED if len(passed) == len(looks) else WAITING).show()
 
 
-def _look_of(question: dict[str, str], namespace: Namespace) -> Look:
-    if "test" in question:
-        return _assert_log().look_of(question["test"])
-    return _assess(question["id"], namespace).look
+def _looks(tests: dict[str, str | None], namespace: Namespace) -> dict[str, Look]:
+    """`tests` has, for each question, the text of its ordinary test cell, or None if it has checks."""
+    return {
+        question: _assess(question, namespace).look if test is None else _assert_log().look_of(test)
+        for question, test in tests.items()
+    }
+
+
+def _all_tests() -> list[tuple[str, str | None]]:
+    return [test for notebook in _facts()["notebooks"].values() for test in notebook["tests"].items()]
 
 
 def _verdict(question: str, look: Look) -> str:
@@ -156,7 +171,7 @@ def _library_warning(namespace: Namespace) -> list[str]:
 
 
 def _assess(question: str, namespace: Namespace) -> _Attempt:
-    known = [each["id"] for each in _facts()["questions"] if "test" not in each]
+    known = [name for name, test in _all_tests() if test is None]
     if question not in known:
         raise ValueError(f"There is no question {question!r}. This assignment has: {', '.join(known)}.")
     errors: list[Error] = []
@@ -196,7 +211,7 @@ def _facts() -> Any:
 
 @cache
 def _assert_log() -> AssertLog:
-    return AssertLog([question["test"] for question in _facts()["questions"] if "test" in question])
+    return AssertLog([test for _, test in _all_tests() if test is not None])
 
 
 @cache

@@ -66,7 +66,7 @@ def put_data_in_place() -> str:
     files = {path.relative_to(carried).as_posix(): path.read_bytes() for path in paths}
     if not files:
         return ""
-    names = ", ".join(f"`{name}`" for name in files)
+    names = ", ".join(f"`{path.name}`" for path in sorted(carried.iterdir()))
     try:
         folder = _folder_for(files, _fact("name"))
         _write_missing(files, folder)
@@ -76,7 +76,7 @@ def put_data_in_place() -> str:
     if taken := _taken_names(files, Path()):
         _work_in(folder)
         return f"Another `{taken[0]}` is here already, so Python now works in the folder `{folder}`, which has {names}."
-    return f"The folder in which Python works now has {names}."
+    return f"The data is in your working folder: {names}."
 
 
 def _folder_for(files: dict[str, bytes], assignment: str) -> Path:
@@ -101,9 +101,10 @@ def _write_missing(files: dict[str, bytes], folder: Path) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("xb") as file:
                 file.write(content)
+    invalidate_caches()  # some of them may be modules
 
 
 def _work_in(folder: Path) -> None:
     """The student's own modules can still be imported, after those of the assignment."""
-    sys.path.append(str(Path.cwd()))
+    sys.path[:] = [str(folder.absolute()), *sys.path, str(Path.cwd())]
     os.chdir(folder)

@@ -51,12 +51,13 @@ FIELDS = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 # The cell's parts, each of which may be found alone in a cell that was split, merged or reformatted.
+ARCHIVE_LINE = r"""[ \#]* (archive=")? ([A-Za-z0-9+/]{200}.* | [A-Za-z0-9+/=]*",)"""
 OWN_LINES = re.compile(
     rf"""
     ^\#\ ?{re.escape(LABEL)}.*
-    | ^(def\ |selfcheck\ =\ ){UNPACKER}\(.*   # a statement of ours,
-      (\n([ \t].*|\)[ \t]*)?$)*               # with its indented lines and its closing bracket
-    | ^.*[A-Za-z0-9+/]{{200}}.*               # a piece of the archive
+    | ^(def\ |selfcheck\ =\ ){UNPACKER}\(.*          # a statement of ours,
+      (\n([ \t].* | {ARCHIVE_LINE} | \)[ \t]*)?$)*   # with its indented lines and its closing bracket
+    | ^{ARCHIVE_LINE}$
     """,
     re.MULTILINE | re.VERBOSE,
 )

@@ -35,9 +35,10 @@ def answer(page, code):
 
 @pytest.mark.slow
 def test_blank_then_mistaken_then_right(tmp_path, page, jupyter):
-    shutil.copytree(REPO / "exercises" / "price", tmp_path, dirs_exist_ok=True)
+    shutil.copy(REPO / "exercises" / "price" / "price.ipynb", tmp_path)
     open_handout(page, jupyter(tmp_path))
     notebook = page.locator(".jp-Notebook")
+    expect(notebook.locator(".jp-InputPlaceholder")).to_contain_text("Run this cell first")
     run_all(page)
     expect(notebook).to_contain_text(re.compile(r"0 of \d+ questions pass"), timeout=PATIENCE)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)

@@ -87,3 +87,11 @@ def test_maths_goes_back_to_tex_where_mathml_would_be_flattened():
     assert feedback_as("a.txt", page) == b'Since $x^2 < "y"$, it costs $1 or $2.\n'
     shown = json.loads(feedback_as("a.ipynb", page))["cells"][0]["outputs"][0]["data"]["text/html"]
     assert 'mathjax_process">$x^2 &lt; "y"$</span>' in shown and "<math" not in shown
+
+
+def test_links_that_students_cannot_follow_are_pointed_out(course, tmp_path):
+    hand_in(course, tmp_path / "in.zip", {"a_1_3_price.ipynb": ""})
+    assert "book_url" not in exported(course)
+    page = course.feedback(course.students("price")[0], "price") / "price.html"
+    page.write_text(f'<a href="{course.book_link("book/model.html", page)}">Read</a>')
+    assert "Set c.Lenses.book_url" in exported(course)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...course.course import Course
+from ...course.course import BUILT_BOOK, SET_BOOK_URL, Course
 from ...course.writing import write_atomically
 from ...model.errors import LensesError
 from ...model.grade import Grade, Mark
@@ -61,7 +61,13 @@ def export(
         path = reports / f"{name}-feedback.zip"
         _write(path, feedback.content)
         lines.append(f"Wrote {path}, with feedback to upload for {len(feedback.included)} of {len(grades)} students.")
+    if not course.settings.book_url and any(_links_to_local_book(page_of(student)) for student in by_student):
+        lines.append(f"Links to the book in the feedback are dead for students. {SET_BOOK_URL}")
     return lines + feedback.left_out
+
+
+def _links_to_local_book(page: Path) -> bool:
+    return page.is_file() and f"../{BUILT_BOOK}".encode() in page.read_bytes()
 
 
 def export_term(course: Course, assignments: list[GradedAssignment], out: Path | None) -> list[str]:
