@@ -2,12 +2,10 @@
 
 import sys
 
-ON_WINDOWS = sys.platform == "win32"
-
 
 def pytest_ignore_collect(collection_path):
     """Windows cannot even import most test files, so it reads only those that use its marker."""
-    if ON_WINDOWS and collection_path.match("test_*.py"):
+    if sys.platform == "win32" and collection_path.match("test_*.py"):
         return "mark.windows" not in collection_path.read_text("utf-8") or None
     return None
 
@@ -21,4 +19,4 @@ def pytest_collection_modifyitems(config, items):
 def _runs_away_from_linux(item):
     if item.get_closest_marker("linux"):
         return False
-    return not ON_WINDOWS or bool(item.get_closest_marker("windows"))
+    return sys.platform != "win32" or bool(item.get_closest_marker("windows"))

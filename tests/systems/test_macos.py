@@ -19,12 +19,15 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from autograder.checks.calls import Call
+from autograder.model.errors import LensesError
 from autograder.model.limits import MB, Limits
 from autograder.sandbox import policy as policies
 from autograder.sandbox.guest import seatbelt
 from autograder.sandbox.guest.launcher import kill_until_gone
 from autograder.sandbox.host.nursery import start_nursery
 from autograder.sandbox.host.process import Process
+from autograder.sandbox.host.session import Session
 from autograder.sandbox.host.template import Conditions, Templates
 from autograder.sandbox.host.usage import METER, MacMeter
 from autograder.sandbox.policy import Policy
@@ -267,21 +270,52 @@ def test_a_group_is_killed_without_adopting_its_orphans():
     assert shell.returncode == -signal.SIGKILL
 
 
-def test_a_fresh_sandbox_is_no_fork_and_ends_even_if_its_launcher_is_killed(tmp_path, monkeypatch):
+@pytest.fixture
+def fresh(tmp_path, monkeypatch):
+    """Templates whose sandboxes start fresh, and the process that launches them."""
     monkeypatch.setenv("LENSES_SANDBOX_START", "fresh")
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     nursery, launcher = start_nursery()
-    with nursery.door, contextlib.closing(Templates(nursery)) as templates:
-        process = Process(templates, 0, Conditions(Policy(), Limits()), {})
-        # As on macOS, nothing tells the sandbox that its parent has died. On Linux, prctl's option 1 undoes that.
-        unbind = "import ctypes; getattr(ctypes.CDLL(None), 'prctl', max)(1, 0)"
-        process.request(("cell", (unbind,)), {}, print)
-        linger = "import os, time; os._exit = lambda status: time.sleep(60)"  # or it leaves once its socket closes
-        process.request(("cell", (linger,)), {}, print)
-        sandbox = psutil.Process(process.pid)
-        assert "autograder.sandbox.guest.fresh_sandbox" in sandbox.cmdline()
-        launcher.kill()
-        launcher.wait()
-        with pytest.raises(ConnectionError):
-            process.close()
+    with launcher, nursery.door, contextlib.closing(Templates(nursery)) as templates:
+        yield templates, launcher
+
+
+def test_a_fresh_reference_forgets_its_calls_without_ever_forking(fresh):
+    templates, launcher = fresh
+    tally = "import os\nseen = []\ndef tally():\n    seen.append(1)\n    return len(seen), os.getppid()"
+    with Session(templates, 0, Conditions(Policy(), Limits()), {}) as session:
+        session.run_cell(tally)
+        session.freeze()
+        replies = [session.call(Call("tally", (), {})).value for _ in range(2)]
+        session.rewind()
+        replies.append(session.call(Call("tally", (), {})).value)
+    assert replies == [(count, launcher.pid) for count in (1, 2, 1)]
+
+
+def test_a_fresh_sandbox_is_not_charged_for_loading_its_libraries(fresh):
+    with contextlib.closing(Process(fresh[0], 0, Conditions(Policy(), Limits()), {})) as process:
+        loading = process.watch.seconds
+        process.watch.look()
+        assert process.watch.cpu - loading < loading / 2
+
+
+def test_a_sandbox_ends_even_if_its_launcher_is_killed(fresh):
+    templates, launcher = fresh
+    process = Process(templates, 0, Conditions(Policy(), Limits()), {})
+    # As on macOS, nothing tells the sandbox that its parent has died. On Linux, prctl's option 1 undoes that.
+    unbind = "import ctypes; getattr(ctypes.CDLL(None), 'prctl', max)(1, 0)"
+    linger = "import os, time; os._exit = lambda status: time.sleep(60)"  # or it leaves once its socket closes
+    process.request(("cell", (f"{unbind}\n{linger}",)), {}, print)
+    sandbox = psutil.Process(process.pid)
+    launcher.kill()
+    launcher.wait()
+    assert sandbox.status() != psutil.STATUS_ZOMBIE
+    with pytest.raises(ConnectionError):
+        process.close()
     assert eventually(lambda: not sandbox.is_running() or sandbox.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_an_unknown_way_to_start_is_refused(monkeypatch):
+    monkeypatch.setenv("LENSES_SANDBOX_START", "spawn")
+    with pytest.raises(LensesError, match="must be fork or fresh"):
+        start_nursery()

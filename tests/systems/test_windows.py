@@ -1,8 +1,14 @@
 """The commands that run no notebook use nothing that Windows lacks. Elsewhere they run under a stand-in for it."""
 
 import csv
+import json
+import os
+import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from support import REPO, hand_in, make_course, run, travel_notebook
@@ -11,7 +17,7 @@ from autograder.course.course import Course
 from autograder.grading.records import records_of
 from autograder.model.result import QuestionResult, Result, ShownCell
 
-pytestmark = [pytest.mark.windows, pytest.mark.xdist_group("windows")]
+pytestmark = pytest.mark.windows
 AS_ON_WINDOWS = {
     "PYTHONPATH": str(Path(__file__).with_name("windows")),
     "PYTHONWARNDEFAULTENCODING": "1",
@@ -45,10 +51,10 @@ def on_windows(root, *command, ok=True):
     return run(root, *command, ok=ok, env=AS_ON_WINDOWS)
 
 
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
+@pytest.fixture
+def course(tmp_path):
     """With one result stored as grading stores it. The result is made up, since Windows cannot grade."""
-    root = make_course(tmp_path_factory.mktemp("windows") / "Course 旅")
+    root = make_course(tmp_path / "Course 旅")
     hand_in(root, STUDENT, travel_notebook())
     with records_of(Course.open(root), "travel") as records:
         [notebook] = records.setup.assignment.notebooks
@@ -64,6 +70,7 @@ def course(tmp_path_factory):
     return root
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     "code",
@@ -97,6 +104,45 @@ def test_init(tmp_path):
     assert [path.name for path in (root / ".github/workflows").iterdir()] == ["pages.yml"]
 
 
+def test_new(tmp_path):
+    on_windows(make_course(tmp_path), "lenses", "new", "week-3")
+    assert Course.open(tmp_path).assignment("week-3").max_score > 0
+
+
+def test_mark(course):
+    command = ["lenses", "mark", "travel", "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, cwd=course, env=os.environ | AS_ON_WINDOWS, stdout=subprocess.PIPE) as server:
+        try:
+            address = urlsplit(server.stdout.readline().split()[-1].decode())
+            [token] = parse_qs(address.query)["token"]
+            with closing(HTTPConnection(address.netloc)) as connection:
+
+                def ask(method, path, body=None):
+                    connection.request(method, path, body and json.dumps(body), {"X-Token": token})
+                    reply = connection.getresponse()
+                    assert reply.status == 200
+                    return reply.read()
+
+                assert b"<html" in ask("GET", f"/?{address.query}")
+                [alias] = json.loads(ask("GET", "/api/outline"))["students"]
+                assert b"Slower" in ask("GET", f"/api/answer?student={alias}&question=travel/why")
+                change = {"kind": "mark", "question": "travel/why", "target": alias, "answer": "a digest"}
+                change |= {"before": {}, "after": {"base": 2}}
+                action = {"id": "1", "marker": "marker", "time": "2026-01-01T00:00:00Z", "changes": [change]}
+                assert json.loads(ask("POST", "/api/exchange", {"actions": [action]}))["refused"] == []
+        finally:
+            server.terminate()
+    with records_of(Course.open(course), "travel") as records:
+        assert records.grade(STUDENT).final == 8
+
+
+@pytest.mark.slow
+def test_mark_for_a_team(course):
+    on_windows(course, "lenses", "mark", "travel", "--split", "1")
+    [page] = (course / "reports/travel-marking").iterdir()
+    assert "Slower" in page.read_text("utf-8")
+
+
 def test_export(course):
     (course / "reports/travel.html").unlink()
     on_windows(course, "lenses", "export", "travel", "--allow-unmarked", "--out", "grades.csv")
@@ -115,11 +161,9 @@ def test_the_terms_table_and_next_years_course(course, tmp_path):
     assert sorted(path.name for path in (tmp_path / "next").iterdir()) == ["nbgrader_config.py", "solutions"]
 
 
-@pytest.mark.parametrize(
-    "command", ["grade travel", "grade travel --scheduler inproc://nowhere", "demo", "release"], ids=str
-)
-def test_what_runs_notebooks_says_in_one_line_to_use_wsl(course, command):
-    done = on_windows(course, "lenses", *command.split(), ok=False)
+@pytest.mark.parametrize("command", ["grade travel", "grade travel --scheduler inproc://nowhere", "demo", "release"])
+def test_what_runs_notebooks_says_in_one_line_to_use_wsl(tmp_path, command):
+    done = on_windows(tmp_path, "lenses", *command.split(), ok=False)
     [line] = done.stderr.splitlines()
     assert "WSL 2" in line
 
