@@ -1,23 +1,20 @@
 """The checks on an assignment's checks: right answers pass, wrong ones fail, and each mistake gets its own name."""
 
-import ast
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..checks.calls import Reply
 from ..checks.examiner import Examiner
-from ..checks.replay import PUBLIC_SEED, RecordedExaminer
+from ..checks.replay import RecordedExaminer
 from ..checks.suite import BrokenChecksError
-from ..checks.values import Opaque
 from ..course.source import EQUIVALENT_MUTANTS
 from ..model.assignment import Notebook, Variant, Variants
 from ..model.code import statements
-from .bench import Bench, Judge, TrialStudent, questions_of, reason_given
-from .leaks import always, copying_earns_points
-from .mutants import mutants, read_labels
+from .bench import Bench, TrialStudent, questions_of, reason_given
+from .junk import guess_problems, junk_problems
+from .leaks import copying_earns_points
+from .mutants import Definition, mutants, read_labels
 from .recording import recorded_replies
 
-JUNK = {"None": None, "NaN": float("nan"), "text": "text", "an object that equals everything": Opaque("Anything")}
 # Mutants are tried under one fixed seed, so that one list of equivalent mutants holds in every course.
 MUTANTS_SEED = "mutants"
 IN_SELF_CHECK = "in the self-check"
@@ -61,9 +58,16 @@ class Audit:
         named |= {variant.question for variant in [*mistakes, *self.assignment.right_answers.items]}
         for question in sorted(named - asked):
             yield f'No test cell with the grade_id {question} calls check("{question}").'
-        for question in sorted(asked):
-            if not any(check.visible for check in suite.of(question)):
-                yield f"{question} has no visible check."
+        for notebook in self.assignment.notebooks:
+            for question in questions_of(notebook):
+                checks, is_variable = (
+                    suite.of(question),
+                    self.bench.judge(notebook, self.seeds[0]).is_variable(question),
+                )
+                if not is_variable and not any(check.visible for check in checks):
+                    yield f"{question} has no visible check."
+                elif not any(check.weight > 0 for check in checks):
+                    yield f'{question} has no check that gives points. Add one marked question("{question}").'
         for mistake in mistakes:
             if not mistake.docstring:
                 yield f"The mistake {mistake.name} has no docstring to use as its hint."
@@ -103,7 +107,9 @@ class Audit:
                 yield from self._mistakes_cost_once(notebook, student)
                 yield from self._mutants(notebook, student)
             for question in questions_of(notebook):
-                yield from copying_earns_points(question, self_check, self.bench.judge(notebook, self.seeds[0]))
+                judge = self.bench.judge(notebook, self.seeds[0])
+                yield from copying_earns_points(question, self_check, judge)
+                yield from guess_problems(question, judge)
         for label in sorted(self.listed_as_equivalent - self.mutants_passed):
             yield f"{EQUIVALENT_MUTANTS} lists a mutant that does not exist or that loses points: {label}"
 
@@ -114,16 +120,16 @@ class Audit:
                 if (result := judge.on_reference(check)).outcome != "passed":
                     yield f"The reference fails {check.name} {where}: {result.reason}"
             yield from self._variants(question, student, judge, where, can_name=True)
-            yield from _junk(question, judge)
+            yield from junk_problems(question, judge)
 
     def _in_self_check(self, notebook: Notebook, student: TrialStudent, self_check: RecordedExaminer) -> Iterator[str]:
-        public = self.bench.judge(notebook, PUBLIC_SEED, visible_only=True)
         for question in questions_of(notebook):
             findings = self_check.assess(question, student.call)
             if findings.outcome != "passed":
                 yield f"The reference fails {question} {IN_SELF_CHECK}: {reason_given(findings.deciding)}"
             # Replies to calls with fixed inputs are kept out of the recording, and a mistake may show only in those.
-            has_every_reply = len(self_check.key(question).probes) == len(public.key(question).probes)
+            probes = self_check.key(question).probes
+            has_every_reply = bool(probes) and all(probe.right for probe in probes)
             yield from self._variants(question, student, self_check, IN_SELF_CHECK, can_name=has_every_reply)
 
     def _variants(
@@ -135,6 +141,8 @@ class Audit:
                 yield f"The right answer {answer.name} loses points {where}: {reason_given(findings.deciding)}"
         for mistake in _answers_to(question, self.assignment.mistakes):
             findings = examiner.assess(question, student.as_variant(mistake))
+            if findings.outcome == "passed" and not can_name:
+                continue
             if findings.outcome != "failed":
                 reason = reason_given(findings.deciding)
                 yield f"The mistake {mistake.name} has the outcome {findings.outcome} {where}. {reason}"
@@ -146,7 +154,8 @@ class Audit:
 
     def _mistakes_cost_once(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
         judge = self.bench.judge(notebook, self.seeds[0])
-        for question in questions_of(notebook):
+        # The reference cannot stand in for an answer that makes objects, or that takes a function.
+        for question in filter(judge.is_plain_data, questions_of(notebook)):
             for mistake in _answers_to(question, self.assignment.mistakes):
                 for other in student.scores_with(mistake, judge):
                     if other.id != question and other.outcome != "passed":
@@ -154,7 +163,7 @@ class Audit:
 
     def _mutants(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
         judge = self.bench.judge(notebook, MUTANTS_SEED)
-        for function in _reference_functions(notebook):
+        for function in _reference_definitions(notebook):
             for label, code in mutants(function):
                 with student.answering(function.name, code):
                     findings = judge.assess(function.name, student.call)
@@ -168,20 +177,10 @@ class Audit:
                         yield f"A check breaks on the mutant {label}: {reason_given(findings.deciding)}"
 
 
-def _junk(question: str, judge: Judge) -> Iterator[str]:
-    for name, value in JUNK.items():
-        for result in judge.assess(question, always(Reply(value))).checks:
-            if result.outcome != "failed":
-                yield (
-                    f"Returning {name} for {question} has the outcome {result.outcome} "
-                    f"on [{result.title}] {result.reason}"
-                )
-
-
 def _answers_to(question: str, variants: Variants) -> list[Variant]:
     return [variant for variant in variants.items if variant.question == question]
 
 
-def _reference_functions(notebook: Notebook) -> list[ast.FunctionDef]:
+def _reference_definitions(notebook: Notebook) -> list[Definition]:
     nodes = [node for cell in notebook.with_role("answer") for node in statements(cell.solution) or []]
-    return [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name in questions_of(notebook)]
+    return [node for node in nodes if isinstance(node, Definition) and node.name in questions_of(notebook)]

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 
 from ..checks.calls import Call, Caller, Reply
 from ..checks.findings import CheckResult
-from ..checks.proxy import log_of
-from ..checks.replay import Log
 from ..checks.suite import Check, Suite
+from ..grading.cells import RanCell
 from ..grading.grader import Grader
-from ..grading.live_reference import LiveExaminer, start_reference
+from ..grading.live_reference import LiveExaminer, as_variant, start_reference
 from ..grading.privacy.disclosure import Disclosure
 from ..grading.pytest_checks import CheckScorer
 from ..model.assignment import Notebook, Variant
@@ -46,43 +45,36 @@ class Bench:
     @contextmanager
     def trial_student(self, notebook: Notebook) -> Iterator["TrialStudent"]:
         with self._grader.session() as session:
-            start_reference(session, self.assignment, notebook)
+            ran = start_reference(session, self.assignment, notebook)
             session.run_cell(self.assignment.right_answers.cell, keep_output=False)
-            yield TrialStudent(notebook, session)
+            yield TrialStudent(notebook, session, ran)
 
 
 class Judge(LiveExaminer):
     """Examines as grading does, under any seed, and keeps nothing from the author."""
 
+    explains = False  # a diagnosis is for students, and would slow the trial of hundreds of mutants
+
     def on_reference(self, check: Check) -> CheckResult:
         """How the check ends with the reference in the student's place."""
-        return self.rehearsal(check)[0]
-
-    def calls_to_reference(self, check: Check) -> Log:
-        """What the check asks of its `reference` fixture, with the replies."""
-        return log_of(self.rehearsal(check)[2])
+        return self.rehearsal(check).attempt.result
 
 
 class TrialStudent:
     """A sandbox with the reference answers, any of which can be swapped for a variant or a mutant."""
 
-    def __init__(self, notebook: Notebook, session: Session) -> None:
-        self._notebook, self._session = notebook, session
+    def __init__(self, notebook: Notebook, session: Session, ran: list[RanCell]) -> None:
+        self._notebook, self._session, self._ran = notebook, session, ran
 
     def call(self, call: Call) -> Reply:
         return self._session.call(call)
 
     def as_variant(self, variant: Variant) -> Caller:
-        """Sends the calls for the variant's question to the variant."""
-
-        def caller(call: Call) -> Reply:
-            return self.call(call._replace(function=variant.function) if call.function == variant.question else call)
-
-        return caller
+        return as_variant(self.call, variant)
 
     @contextmanager
     def answering(self, question: str, code: str) -> Iterator[None]:
-        """Run code that redefines a question's function, and put the reference back afterwards."""
+        """Run code that redefines a question's answer, and put the reference back afterwards."""
         self._session.run_cell(f"_kept = {question}\n{code}", keep_output=False)
         yield
         self._session.run_cell(f"{question} = _kept", keep_output=False)
@@ -91,12 +83,12 @@ class TrialStudent:
         """Every question's result when the other functions, too, call this variant."""
         notebook = self._notebook
         with self.answering(variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
-            scorer = CheckScorer(self._session, judge, Disclosure([]))
+            scorer = CheckScorer(self._session, judge, Disclosure(self._ran))
             return scorer.score(notebook.name, notebook.with_role("check"))
 
 
 def questions_of(notebook: Notebook) -> list[str]:
-    """The functions that checks grade."""
+    """The functions, classes and variables that checks grade."""
     return [cell.id for cell in notebook.with_role("check")]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ..checks.calls import Call, Caller, Reply
 from ..checks.examiner import Examiner
-from ..checks.proxy import Proxy
 from ..checks.replay import RecordedExaminer
+from ..checks.values import Opaque, holds
 from ..checks.wire import encode
 from ..course.notebooks.secret_text import SHORTEST_TELLING_LINE
 from ..model.assignment import Assignment
@@ -24,17 +24,19 @@ def always(reply: Reply) -> Caller:
 
 def copying_earns_points(question: str, self_check: RecordedExaminer, grading: Examiner) -> Iterator[str]:
     """Try each way of answering from recorded.json. None may pass a check in grading, and none may break one."""
-    right = [(call, reply) for call, reply in self_check.right_replies() if call.function == question]
-    by_call = {encode(call): reply for call, reply in right}
+    right = list(self_check.right_replies(question))
+    by_call = {call.inputs(): reply for call, reply in right}
+    own = [reply for call, reply in right if call.function == question or not call.by_name]
     mistaken = [reply for signature in self_check.key(question).signatures for reply in signature.replies.values()]
-    different = {encode(reply): reply for reply in [*by_call.values(), *mistaken]}
+    # An object cannot be copied out of the recording, which holds only the name of its type.
+    different = {encode(reply): reply for reply in [*own, *mistaken] if not holds(reply.value, Opaque)}
 
     def look_up(call: Call) -> Reply:
-        return by_call.get(encode(call), Reply(None))
+        return by_call.get(call.inputs(), Reply(None))
 
     for copier in [look_up, *map(always, different.values())]:
-        for check in grading.checks(question):
-            result = grading.run(check, Proxy(copier), Proxy(grading.reference(check)))
+        for check in filter(lambda check: check.weight, grading.checks(question)):
+            result = grading.run(check, copier).result
             if result.outcome == "passed":
                 yield (
                     f"Hard-coding a visible example from recorded.json passes {check.name}. Draw that check's "

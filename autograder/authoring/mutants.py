@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+Definition = ast.FunctionDef | ast.ClassDef
 # What each operator is changed into.
 OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub,
@@ -31,7 +32,7 @@ OPERATORS: dict[type, type] = {
 }
 
 
-def mutants(function: ast.FunctionDef) -> Iterator[tuple[str, str]]:
+def mutants(function: Definition) -> Iterator[tuple[str, str]]:
     """Pairs of a label, such as "area: w * h -> w / h", and the changed function's code."""
     seen: Counter[str] = Counter()
     for index, (node, parent) in enumerate(_sites(function)):
@@ -61,7 +62,7 @@ def _one_line(node: ast.AST) -> str:
 
 def _sites(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
     """Each node that could be changed, with its parent."""
-    children = node.body if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node)
+    children = node.body if isinstance(node, Definition) else ast.iter_child_nodes(node)
     for child in children:
         if not isinstance(child, ast.Raise | ast.JoinedStr):  # the wording of a message is not graded
             yield child, node

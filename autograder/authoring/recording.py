@@ -2,34 +2,67 @@
 
 from typing import Any
 
-from ..checks.recognise import Key
-from ..checks.replay import PUBLIC_SEED, Log, record
+from ..checks.explaining.probing import Probe
+from ..checks.explaining.recognise import Key
+from ..checks.reaching.kinds import Guide, kind_of
+from ..checks.replay import Recording
+from ..checks.suite import PUBLIC_SEED, Check
+from ..checks.values import Opaque
 from ..checks.wire import encode
-from .bench import Bench, questions_of
+from .bench import Bench, Judge, questions_of
 
-# A call that the checks make under this seed as well as under the public one has fixed inputs.
+# A call that gets the same reply under this seed as under the public one has fixed inputs.
 SECOND_SEED = "another"
 
 
 def recorded_replies(bench: Bench) -> dict[str, Any]:
     """What the reference and the known mistakes reply in the visible checks, less what would be an answer."""
-    references: dict[str, Log] = {}
-    keys: dict[str, Key] = {}
+    recording = Recording({}, {}, {}, {}, {}, {})
     for notebook in filter(questions_of, bench.assignment.notebooks):
         public = bench.judge(notebook, PUBLIC_SEED, visible_only=True)
         second = bench.judge(notebook, SECOND_SEED, visible_only=True)
         for question in questions_of(notebook):
-            references |= {check.name: public.calls_to_reference(check) for check in public.checks(question)}
-            keys[question] = _without_fixed_calls(public.key(question), second.key(question))
-    return record(references, keys)
+            _record(recording, question, public, second)
+    return recording.packed()
 
 
-def _without_fixed_calls(key: Key, under_another_seed: Key) -> Key:
-    """Grading repeats a call with no arguments, or with fixed ones, so the reply to it is an answer."""
-    fixed = {encode(probe) for probe in under_another_seed.probes}
-    kept = [index for index, probe in enumerate(key.probes) if encode(probe) not in fixed]
+def _record(recording: Recording, question: str, public: Judge, second: Judge) -> None:
+    for check in public.checks(question):
+        recording.references[check.name] = public.rehearsal(check).as_reference.log()
+        recording.guides[check.name] = _guide_to(check, public)
+    key = recording.keys[question] = _without_answers(public.key(question), second.key(question))
+    recording.experiments[question] = public.experiments_with(key.probes, question)
+    recording.parameters[question] = public.parameters().get(question, ())
+    if public.is_variable(question):
+        recording.variable_kinds[question] = kind_of(public.value_of(question))
+
+
+def _guide_to(check: Check, judge: Judge) -> Guide:
+    """With only those of the solution's names that the check uses."""
+    rehearsal = judge.rehearsal(check)
+    used = {call.function for call, _ in [*rehearsal.as_student.log(), *rehearsal.as_reference.log()]}
+    exceptions = [name for name in rehearsal.guide.exceptions if name in judge.assignment.checks]
+    return Guide(sorted(used.intersection(rehearsal.guide.variables)), sorted(exceptions), rehearsal.guide.kinds)
+
+
+def _without_answers(key: Key, under_another_seed: Key) -> Key:
+    """Grading repeats a call with no arguments, or with fixed ones, so the reply to it is an answer.
+
+    A mistake that shows only in such replies is left out with its hint, which would rule out an option.
+    """
+    fixed = {_as_a_whole(probe) for probe in under_another_seed.probes if _tells_something(probe)}
+    probes = [probe._replace(right=None) if _as_a_whole(probe) in fixed else probe for probe in key.probes]
     signatures = []
     for signature in key.signatures:
-        replies = {new: signature.replies[old] for new, old in enumerate(kept) if old in signature.replies}
-        signatures.append(signature._replace(replies=replies))
-    return Key([key.probes[index] for index in kept], [key.right[index] for index in kept], signatures)
+        if replies := {index: reply for index, reply in signature.replies.items() if probes[index].right}:
+            signatures.append(signature._replace(replies=replies))
+    return Key(probes, signatures)
+
+
+def _as_a_whole(probe: Probe) -> bytes:
+    return probe.call.inputs() + encode(probe.right)
+
+
+def _tells_something(probe: Probe) -> bool:
+    """That a call gives an object is no secret, and later probes need to know it."""
+    return not (probe.right and isinstance(probe.right.value, Opaque))

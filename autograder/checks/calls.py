@@ -1,19 +1,25 @@
-"""Calling a student's function, and describing what came of it as plain data."""
+"""What a check asks of a notebook, and what comes of it, as plain data."""
 
 import linecache
-import sys
 import traceback
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .wire import WireError, encode, pack, unpack
+from .wire import WireError, encode
 
 # Kinds of Error that are not exceptions. The space keeps them apart from any class name.
 UNDEFINED = "not defined"
+BLANK = "left blank"  # a variable that is still `...`
 TIMEOUT = "timed out"
 STOPPED = "was stopped"
 OVER_LIMIT = "over a limit"  # in place of `builtin`, where a sandbox was stopped for its memory, files or processes
 MESSAGE_CHARS = 500
+
+# The actions of a Call. Any other is done to an object, and is listed in actions.py.
+CALL = "call"  # a function or class of the notebook
+READ = "read"  # a variable of the notebook
+DESCRIBE = "describe"  # all the notebook's names
+CALL_BACK = "call back"  # from the notebook, to a function that the check has passed in
 
 
 class Error(NamedTuple):
@@ -23,6 +29,7 @@ class Error(NamedTuple):
     function: str = ""  # the innermost function of the notebook that was running,
     line: str = ""  # and its line
     first_line: str = ""  # the outermost line of the notebook that was running
+    ancestry: str = ""  # its classes that are not built in, each as "module:Name"
 
     @classmethod
     def of(cls, error: BaseException, namespace: dict[str, Any]) -> "Error":
@@ -36,8 +43,9 @@ class Error(NamedTuple):
         frames = frames or [("", "")]
         kinds = [kind for kind in type(error).__mro__ if not kind.__name__.startswith("_")]
         builtin = next(kind.__name__ for kind in kinds if kind.__module__ == "builtins")
-        message = error.msg if isinstance(error, SyntaxError) else str(error)
-        return cls(kinds[0].__name__, str(message)[:MESSAGE_CHARS], builtin, *frames[-1], frames[0][1])
+        ancestry = [f"{kind.__module__}:{kind.__name__}" for kind in kinds if kind.__module__ != "builtins"]
+        message = str(error.msg if isinstance(error, SyntaxError) else error)[:MESSAGE_CHARS]
+        return cls(kinds[0].__name__, message, builtin, *frames[-1], frames[0][1], " ".join(ancestry))
 
     @classmethod
     def read(cls, plain: object) -> "Error | None":
@@ -53,16 +61,48 @@ class Error(NamedTuple):
         return self.kind in (TIMEOUT, STOPPED)
 
     def __str__(self) -> str:
-        if self.stopped or self.kind == UNDEFINED:
+        if self.stopped or self.kind in (UNDEFINED, BLANK):
             return self.message
         what = f"{self.kind}: {self.message}" if self.message else self.kind
         return f"{what} (at the line `{self.line}`)" if self.line else what
 
 
 class Call(NamedTuple):
-    function: str
+    """One request. If the action is done to an object, that is the first argument."""
+
+    function: str  # the notebook's name, or the object's attribute
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
+    action: str = CALL
+    # The notebook keeps the objects in its replies on this shelf, which it clears at the first call of each check.
+    shelf: str = ""
+    first: bool = False
+    brief: bool = False  # it is only for a diagnosis, so it gets little time, and running out of that costs nothing
+    # Answers the notebook's calls to the functions that the check has passed in. It is not sent.
+    call_back: "Caller | None" = None
+
+    def plain(self) -> tuple[Any, ...]:
+        """What is sent."""
+        return tuple(self._replace(call_back=None))
+
+    def inputs(self) -> bytes:
+        """The same for two calls that ask the same, wherever they come in a check."""
+        return encode((self.action, self.function, self.args, self.kwargs))
+
+    @property
+    def by_name(self) -> bool:
+        """Whether it goes to one of the notebook's names, and not to an object."""
+        return self.action in (CALL, READ)
+
+    @property
+    def given(self) -> tuple[Any, ...]:
+        """The arguments that the check wrote, without the object or the attribute's name."""
+        return self.args[{CALL: 0, READ: 0, "getattr": 2, "setattr": 2}.get(self.action, 1) :]
+
+    @property
+    def is_an_answer(self) -> bool:
+        """Whether it has no inputs, so that the reply is the same in the self-check and in grading."""
+        return self.by_name and not self.args and not self.kwargs
 
 
 class Reply(NamedTuple):
@@ -79,27 +119,4 @@ class Reply(NamedTuple):
 
 
 Caller = Callable[[Call], Reply]
-
-
-def call_in(namespace: dict[str, Any], call: Call) -> Reply:
-    """Call a function of the notebook whose variables are `namespace`, on a copy of the arguments."""
-    function = namespace.get(call.function)
-    if not callable(function):
-        trouble = (
-            "is no longer a function, as a variable took its name" if call.function in namespace else "is not defined"
-        )
-        return Reply(error=Error(UNDEFINED, f"`{call.function}` {trouble}."))
-    arguments = args, kwargs = unpack(pack((call.args, call.kwargs)))
-    before, open_figures = encode(arguments), _figures()
-    try:
-        return Reply(unpack(pack(function(*args, **kwargs))), None, encode(arguments) != before)
-    except (Exception, SystemExit) as error:
-        return Reply(error=Error.of(error, getattr(function, "__globals__", namespace)))
-    finally:
-        for number in _figures() - open_figures:
-            sys.modules["matplotlib.pyplot"].close(number)
-
-
-def _figures() -> set[int]:
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    return set(pyplot.get_fignums()) if pyplot else set()
+Log = list[tuple[Call, Reply]]

@@ -1,30 +1,36 @@
 """Examining one question. The grader and the self-check differ only in where the right answers come from."""
 
-import re
-import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
-import pytest
-
-from .calls import TIMEOUT, UNDEFINED, Caller, Error
-from .compare import Mismatch
-from .findings import CheckResult, Findings, Outcome
-from .proxy import CallError, Proxy
-from .recognise import Key, recognise
+from .calls import Caller
+from .explaining.diagnosis import Diagnosis, Parameters
+from .explaining.example import smallest_example
+from .explaining.experiments import Experiments
+from .explaining.failure import Failure
+from .explaining.probing import Probing
+from .explaining.recognise import Key, recognise
+from .explaining.verdicts import Audience, Censor, uncensored, verdict
+from .findings import CheckResult, Findings
+from .reaching.kinds import Guide
+from .reaching.proxy import REFERENCE, Link, Proxy
 from .suite import Check, Suite
 
-# Cuts an error down to what may be shown. One raised on graded inputs could otherwise carry them to the student.
-Censor = Callable[[Error], Error]
 
+class Attempt(NamedTuple):
+    """One run of one check."""
 
-def uncensored(error: Error) -> Error:
-    return error
+    result: CheckResult
+    student: Link
+    raised: BaseException | None = None
 
 
 class Examiner(ABC):
     """With `reveal`, its reasons give the expected values, as the self-check's do."""
+
+    explains = True  # whether a failure that is no known mistake gets a diagnosis
 
     def __init__(self, suite: Suite, seed: str, reveal: bool) -> None:
         self.suite = suite
@@ -36,61 +42,71 @@ class Examiner(ABC):
         """What answers this check's calls to `reference`."""
 
     @abstractmethod
+    def guide(self, check: Check) -> Guide:
+        """What this check finds when the reference is in the student's place."""
+
+    @abstractmethod
     def key(self, question: str) -> Key:
-        """How the known mistakes of this question reply."""
+        """How the reference and the known mistakes of this question reply."""
+
+    @abstractmethod
+    def experiments(self, question: str) -> Experiments:
+        """How the reference replies when its arguments are changed."""
+
+    @abstractmethod
+    def parameters(self) -> Parameters:
+        """The names of the parameters of the reference's functions."""
+
+    def is_public(self, label: str) -> bool:
+        """Whether a student can already know this label of a row, a column or an entry."""
+        return False
 
     def checks(self, question: str) -> list[Check]:
         return self.suite.of(question)
 
     def assess(self, question: str, student: Caller, censor: Censor = uncensored) -> Findings:
-        """Run a question's checks and, if it fails any, look for a known mistake."""
-        results: list[CheckResult] = []
+        """Run a question's checks and, if it fails any, look for the cause."""
+        attempts: dict[str, Attempt] = {}
         for check in self.checks(question):
-            if results and results[-1].outcome == "timeout":  # an endless loop is paid for once
-                results.append(CheckResult(check.title, check.weight, "timeout", "Not run after the time-out."))
+            # An endless loop is paid for once.
+            if any(attempt.result.outcome == "timeout" for attempt in attempts.values()):
+                skipped = CheckResult(check.title, check.weight, "timeout", "Not run after the time-out.")
+                attempts[check.name] = Attempt(skipped, Link(student))
             else:
-                results.append(self.run(check, Proxy(student), Proxy(self.reference(check)), censor))
-        findings = Findings(tuple(results))
-        if findings.outcome != "failed":
-            return findings
-        return Findings(findings.checks, recognise(self.key(question), student))
+                attempts[check.name] = self.run(check, student, censor)
+        findings = Findings(tuple(attempt.result for attempt in attempts.values()))
+        return self._with_cause(findings, question, student, attempts) if findings.outcome == "failed" else findings
 
-    def run(self, check: Check, student: Proxy, reference: Proxy, censor: Censor = uncensored) -> CheckResult:
-        raised = self.suite.run(check, student, reference, self.seed)
+    def run(self, check: Check, student: Caller, censor: Censor = uncensored) -> Attempt:
+        guide = self.guide(check)
+        reference = Link(self.reference(check), guide._replace(kinds=None), REFERENCE)
+        return self.run_between(check, Link(student, guide), reference, censor)
+
+    def run_between(self, check: Check, student: Link, reference: Link, censor: Censor = uncensored) -> Attempt:
+        raised = self.suite.run(check, Proxy(student), Proxy(reference), self.seed)
         if isinstance(raised, KeyboardInterrupt):
             raise raised
-        return CheckResult(check.title, check.weight, *self._explain(raised, check, student, censor))
+        audience = Audience(self.reveal, self.is_public, censor)
+        outcome, reason = verdict(raised, check.question, self.suite.path, student, audience)
+        return Attempt(CheckResult(check.title, check.weight, outcome, reason), student, raised)
 
-    def _explain(
-        self, raised: BaseException | None, check: Check, student: Proxy, censor: Censor
-    ) -> tuple[Outcome, str]:
-        match raised:
-            case None:
-                return "passed", ""
-            case CallError() if raised.proxy is student:
-                return self._explain_error(censor(raised.error), check.question)
-            case CallError():
-                return "grader_error", f"The reference gave no answer ({raised.error.kind})."
-            case Mismatch():
-                return "failed", f"{raised} {raised.detail if self.reveal else ''}".strip()
-            case pytest.fail.Exception() if str(raised).startswith("DID NOT RAISE"):
-                expected = re.findall(r"\w+", str(raised))[-1]
-                return "failed", f"Your function should raise {expected} here, but returned a value."
-            case AssertionError() | pytest.fail.Exception():
-                # Only the author's own words are safe to show: numpy.testing prints the expected values.
-                where = Path(traceback.extract_tb(raised.__traceback__)[-1].filename)
-                own_words = where == self.suite.path or not isinstance(raised, AssertionError)
-                return "failed", (own_words and str(raised)) or "The result is not right."
-        what = f"{type(raised).__name__}: {raised}" if self.reveal else type(raised).__name__
-        return "grader_error", f"The check itself broke ({what})."
-
-    def _explain_error(self, error: Error, question: str) -> tuple[Outcome, str]:
-        if error.kind == UNDEFINED:
-            return "unanswered", error.message
-        if error.kind == "NotImplementedError":
-            if error.function not in (question, ""):
-                return "unanswered", f"It calls `{error.function}`, which is not answered yet."
-            return "unanswered", f"`{question}` is not answered: it still raises NotImplementedError."
-        if error.stopped:
-            return "timeout" if error.kind == TIMEOUT else "failed", error.message
-        return "failed", f"Your code raised {error}."
+    def _with_cause(self, findings: Findings, question: str, student: Caller, attempts: dict[str, Attempt]) -> Findings:
+        """Name the mistake, or else add a diagnosis to the reason of the check that decided the outcome."""
+        key = self.key(question)
+        probing = Probing(key.probes, student, {name: attempt.student for name, attempt in attempts.items()})
+        mistake = recognise(key, probing)
+        if not self.explains:
+            return Findings(findings.checks, mistake)
+        failures = [
+            Failure.of(name, attempt.student.log, attempt.raised)
+            for name, attempt in attempts.items()
+            if attempt.raised and attempt.result.outcome == "failed"
+        ]
+        deciding, diagnosis, example = findings.deciding, "", []
+        if failures[0].comparison and not mistake:
+            experiments = partial(self.experiments, question)
+            diagnosis = Diagnosis(failures, probing, self.parameters(), experiments, self.reveal).text()
+        if self.reveal:
+            example = smallest_example(failures, self.parameters())
+        explained = replace(deciding, reason="\n".join([f"{deciding.reason} {diagnosis}".strip(), *example]))
+        return Findings(tuple(explained if result is deciding else result for result in findings.checks), mistake)

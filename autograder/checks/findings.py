@@ -37,7 +37,7 @@ class Findings:
     def share(self) -> float:
         """The part of the question's points that was earned."""
         earned = sum(check.weight for check in self.checks if check.outcome == "passed")
-        return earned / sum(check.weight for check in self.checks)
+        return earned / sum(check.weight for check in self.checks) if earned else 0.0
 
     @property
     def deciding(self) -> CheckResult:

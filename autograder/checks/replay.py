@@ -1,32 +1,50 @@
 """The replies that a handout replays in place of the reference and the known mistakes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple
 
-from .calls import Call, Caller, Error, Reply
-from .compare import is_close
+from .calls import Call, Caller, Error, Log, Reply
+from .comparing.compare import is_close
 from .examiner import Examiner
-from .findings import Mistake
-from .recognise import Key, Likeness, Signature
-from .suite import Check, Suite
+from .explaining.diagnosis import Parameters
+from .explaining.experiments import Experiments
+from .explaining.probing import Probe
+from .explaining.recognise import Key, Likeness, Signature
+from .explaining.verdicts import Censor, on_form, uncensored
+from .findings import CheckResult, Findings, Mistake
+from .reaching.kinds import Guide
+from .suite import PUBLIC_SEED, Check, Suite
+from .values import Callback, Opaque, replacing
 from .wire import encode, pack, unpack
 
-PUBLIC_SEED = "visible"
-
-Log = Sequence[tuple[Call, Reply]]
+ONLY_THE_FORM = "Has the form of an answer. Whether it is the right one is checked only in grading."
 
 
-def record(references: Mapping[str, Log], keys: Mapping[str, Key]) -> dict[str, Any]:
-    """As JSON data: each check's calls to the reference, and each question's key to its known mistakes."""
-    return {
-        "references": {name: _packed_log(log) for name, log in references.items()},
-        "keys": {question: _packed_key(key) for question, key in keys.items()},
-    }
+class Recording(NamedTuple):
+    """All that the self-check knows of the reference."""
+
+    references: dict[str, Log]  # each visible check's calls to `reference`
+    guides: dict[str, Guide]  # by check
+    keys: dict[str, Key]  # by question
+    experiments: dict[str, Experiments]  # by question
+    parameters: Parameters
+    variable_kinds: dict[str, str]  # of each question that asks for a variable
+
+    def packed(self) -> dict[str, Any]:
+        """As JSON data."""
+        return {
+            "references": {name: _packed_log(log) for name, log in self.references.items()},
+            "guides": {name: list(guide) for name, guide in self.guides.items()},
+            "keys": {question: _packed_key(key) for question, key in self.keys.items()},
+            "experiments": {question: pack(tuple(found)) for question, found in self.experiments.items()},
+            "parameters": self.parameters,
+            "variable_kinds": self.variable_kinds,
+        }
 
 
 class RecordedExaminer(Examiner):
-    """Judges with the visible checks and a recording."""
+    """Judges with the visible checks and a packed `Recording`."""
 
     def __init__(self, suite: Suite, recording: dict[str, Any]) -> None:
         super().__init__(suite, PUBLIC_SEED, reveal=True)
@@ -35,48 +53,72 @@ class RecordedExaminer(Examiner):
     def checks(self, question: str) -> list[Check]:
         return [check for check in self.suite.of(question) if check.visible]
 
+    def assess(self, question: str, student: Caller, censor: Censor = uncensored) -> Findings:
+        """A variable needs no visible check, since one could hardly test it without giving it away."""
+        if self.checks(question):
+            return super().assess(question, student, censor)
+        outcome, reason = on_form(question, student, self.recording["variable_kinds"][question])
+        return Findings((CheckResult(ONLY_THE_FORM, 0, outcome, reason),))
+
     def reference(self, check: Check) -> Caller:
         log = self._log(check.name)
 
         def replay(call: Call) -> Reply:
             recorded, reply = next(log, (None, None))
-            # Inputs that hold NaN are never close, but may be identical.
-            if reply and (is_close(tuple(call), recorded) or encode(call) == encode(recorded)):
+            if recorded and reply and _asks_the_same(call, recorded):
                 return reply
-            raise LookupError("its inputs are not the recorded ones; try `%pip install --upgrade numpy`")
+            raise LookupError("it asks the reference for something that was not recorded, so tell your instructor")
 
         return replay
 
+    def guide(self, check: Check) -> Guide:
+        return Guide(*self.recording["guides"][check.name])
+
     def key(self, question: str) -> Key:
-        probes, right, signatures = unpack(self.recording["keys"][question])
+        probes, signatures = unpack(self.recording["keys"][question])
         return Key(
-            [Call(*probe) for probe in probes],
-            [Reply.read(reply) for reply in right],
+            [Probe(check, Call(*call), right and Reply.read(right)) for check, call, right in probes],
             [_read_signature(*signature) for signature in signatures],
         )
 
-    def right_replies(self) -> Iterator[tuple[Call, Reply]]:
-        """Every reply of the reference that the recording holds."""
-        for name in self.recording["references"]:
-            yield from self._log(name)
-        for key in map(self.key, self.recording["keys"]):
-            yield from zip(key.probes, key.right, strict=True)
+    def experiments(self, question: str) -> Experiments:
+        return Experiments(*unpack(self.recording["experiments"][question]))
+
+    def parameters(self) -> Parameters:
+        return dict(self.recording["parameters"])
+
+    def right_replies(self, question: str) -> Iterator[tuple[Call, Reply]]:
+        """Every reply of the reference that the recording holds for a question."""
+        for check in self.checks(question):
+            yield from self._log(check.name)
+        yield from ((probe.call, probe.right) for probe in self.key(question).probes if probe.right)
 
     def _log(self, check_name: str) -> Iterator[tuple[Call, Reply]]:
         for call, reply in unpack(self.recording["references"][check_name]):
             yield Call(*call), Reply.read(reply)
 
 
+def _asks_the_same(call: Call, recorded: Call) -> bool:
+    """Inputs that a check computes differ in their last digits between machines."""
+
+    def comparable(one: Call) -> Any:
+        asked = unpack(pack((one.action, one.function, one.args, one.kwargs)))
+        return replacing(asked, lambda value: encode(value) if isinstance(value, Opaque | Callback) else value)
+
+    return call.inputs() == recorded.inputs() or is_close(comparable(call), comparable(recorded))
+
+
 def _packed_log(log: Log) -> Any:
-    return pack([(call, _without_code(reply)) for call, reply in log])
+    return pack([(call.plain(), _without_code(reply)) for call, reply in log])
 
 
 def _packed_key(key: Key) -> Any:
+    probes = [(check, call.plain(), right and _without_code(right)) for check, call, right in key.probes]
     signatures = [
-        (astuple(mistake), likeness, {index: _without_code(reply) for index, reply in replies.items()})
+        (astuple(mistake), tuple(likeness), {index: _without_code(reply) for index, reply in replies.items()})
         for mistake, likeness, replies in key.signatures
     ]
-    return pack((key.probes, [_without_code(reply) for reply in key.right], signatures))
+    return pack((probes, signatures))
 
 
 def _read_signature(mistake: Any, likeness: Any, replies: dict[int, Any]) -> Signature:
@@ -85,7 +127,7 @@ def _read_signature(mistake: Any, likeness: Any, replies: dict[int, Any]) -> Sig
 
 
 def _without_code(reply: Reply) -> Reply:
-    """An error keeps its class, and loses its message and its line, which come from the solution."""
+    """An error keeps its classes, and loses its message and its line, which come from the solution."""
     if reply.error is None:
         return reply
-    return reply._replace(error=Error(reply.error.kind, "", reply.error.builtin))
+    return reply._replace(error=Error(reply.error.kind, "", reply.error.builtin, ancestry=reply.error.ancestry))

@@ -12,7 +12,8 @@ from unittest import mock
 
 import numpy as np
 
-from .calls import TIMEOUT, Call, Error, Reply, call_in
+from .calls import TIMEOUT, Call, Error, Reply
+from .reaching.actions import call_in
 
 HAS_ALARMS = sys.platform not in ("win32", "emscripten")  # the second is Python in a browser
 # A bare `except:` can swallow the stop, so the alarm goes on ringing.

@@ -1,16 +1,14 @@
-"""Stand-ins for the returned values that are not plain data themselves.
+"""Stand-ins for the values that are not plain data themselves.
 
-To support a new type of value, write a subclass of `StandIn` here and add it to `STAND_INS`.
+To support a new type of value, write a subclass of `StandIn`, as plots.py does, and add it to `STAND_INS` in wire.py.
 Sending it, comparing it and naming it in messages all follow from that class.
 """
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
-
-import numpy as np
-from numpy.typing import NDArray
 
 LONGEST_TYPE_NAME = 80
 
@@ -32,87 +30,90 @@ class StandIn(ABC):
         """Rebuild it from its fields. A student's process sent them, so raise ValueError unless they are sound."""
 
     @abstractmethod
-    def content(self) -> Any:
-        """The plain data that `expect_close` compares."""
+    def content(self) -> dict[str, Any]:
+        """The plain data that `expect_close` compares, by the words for each part, such as "the lines"."""
 
     def outline(self) -> Any:
         """The plain data by which a known mistake is recognised."""
         return self.content()
 
 
-@dataclass(frozen=True, eq=False)
 class Opaque:
-    """An object that is neither plain data nor has a stand-in. Only its type's name is kept, and it equals nothing."""
+    """An object that stays where it was made. It equals nothing, and does nothing.
 
-    type_name: str
+    Its fields are private, as every public name on a `Remote` belongs to the object itself.
+    """
 
+    _type_name: str
+    _handle: int | None  # its number among the objects that the notebook keeps for this check
 
-@dataclass(frozen=True, eq=False)
-class Plot(StandIn):
-    """What matplotlib axes show. Each line, and each set of points, is an array of (x, y) rows."""
+    def __init__(self, type_name: str, handle: int | None = None) -> None:
+        vars(self).update(_type_name=type_name, _handle=handle)
 
-    tag = "plot"
-    in_words = "a plot"
-
-    lines: list[NDArray[np.float64]]
-    points: list[NDArray[np.float64]]
-    xlabel: str
-    ylabel: str
-    title: str
-
-    @classmethod
-    def of(cls, value: Any) -> Self | None:
-        axes = _axes(value)
-        if axes is None:
-            return None
-        # Asking for the limits settles them, and where `axline` and `axhline` lie depends on the limits.
-        axes.get_xlim()
-        axes.get_ylim()
-        lines = [_in_data_units(line, axes) for line in axes.get_lines() if _is_joined(line)]
-        points = [_in_data_units(line, axes) for line in axes.get_lines() if not _is_joined(line)]
-        scatters = [drawn for drawn in axes.collections if type(drawn).__name__ == "PathCollection"]
-        points += [np.array(scatter.get_offsets(), dtype=float) for scatter in scatters]
-        return cls(lines, points, axes.get_xlabel(), axes.get_ylabel(), axes.get_title())
-
-    @classmethod
-    def read(cls, fields: list[Any]) -> Self:
-        match fields:
-            case [list(lines), list(points), str(xlabel), str(ylabel), str(title)]:
-                return cls([*map(_as_rows, lines)], [*map(_as_rows, points)], xlabel, ylabel, title)
-        raise ValueError("not a plot")
-
-    def content(self) -> Any:
-        return [self.lines, self.points]
-
-    def outline(self) -> Any:
-        """Everyone words a label and ends a line in their own way, so only their presence counts."""
-        return {"has lines": bool(self.lines), "has labels": bool(self.xlabel and self.ylabel), "points": self.points}
+    def __repr__(self) -> str:
+        return f"<{self._type_name} object>"
 
 
-STAND_INS: list[type[StandIn]] = [Plot]
+def type_name_of(opaque: Opaque) -> str:
+    return opaque._type_name
 
 
-def _axes(value: Any) -> Any:
-    """The matplotlib axes that the value stands for, if any. Without matplotlib loaded it cannot be one."""
-    figures = sys.modules.get("matplotlib.figure")
-    if figures is None:
-        return None
-    if isinstance(value, figures.Figure) and value.axes:
-        return value.axes[0]
-    return value if isinstance(value, figures.Axes) else None
+def handle_of(opaque: Opaque) -> int | None:
+    return opaque._handle
 
 
-def _is_joined(line: Any) -> bool:
-    """`plot` draws bare markers, too, as a line."""
-    return bool(line.get_linestyle() != "None" and line.get_linewidth() > 0)
+@dataclass(frozen=True)
+class Callback:
+    """A function that a check has passed in. It stays with the check, and the notebook calls it by this number."""
+
+    number: int
+
+    def __repr__(self) -> str:
+        return "<a function>"
 
 
-def _in_data_units(line: Any, axes: Any) -> NDArray[np.float64]:
-    xy, transform = line.get_xydata(), line.get_transform()
-    if transform is not axes.transData:
-        xy = axes.transData.inverted().transform(transform.transform(xy))
-    return np.array(xy, dtype=float)
+class Record(tuple[Any, ...]):
+    """A named tuple."""
+
+    _fields: tuple[str, ...]
+
+    def __new__(cls, items: Iterable[Any], fields: Iterable[str] = ()) -> Self:
+        record = super().__new__(cls, items)
+        record._fields = tuple(fields)
+        return record
+
+    def __getattr__(self, name: str) -> Any:
+        # numpy takes names such as __array_interface__ for instructions, so a student must not be able to supply them.
+        if name.startswith("_") or name not in self._fields:
+            raise AttributeError(name)
+        return self[self._fields.index(name)]
 
 
-def _as_rows(xy: Any) -> NDArray[np.float64]:
-    return np.array(xy, dtype=float).reshape(-1, 2)
+def is_table(value: object) -> bool:
+    """Whether it is a Series or a DataFrame. Without pandas loaded it cannot be one."""
+    pandas = sys.modules.get("pandas")
+    return isinstance(value, (getattr(pandas, "Series", ()), getattr(pandas, "DataFrame", ())))
+
+
+def replacing(value: Any, replace: Callable[[Any], Any]) -> Any:
+    """A copy of nested lists, tuples and dicts, with `replace` applied to everything else that they hold."""
+    if type(value) in (list, tuple):
+        return type(value)(replacing(item, replace) for item in value)
+    if isinstance(value, Record):
+        return Record(replacing(tuple(value), replace), value._fields)
+    if type(value) is dict:
+        return {key: replacing(item, replace) for key, item in value.items()}
+    return replace(value)
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Everything that nested lists, tuples and dicts hold."""
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def holds(value: Any, kind: type) -> bool:
+    return any(isinstance(leaf, kind) for leaf in leaves(value))

@@ -4,18 +4,18 @@ import ast
 from collections import Counter
 from pathlib import Path
 
-from ..checks.recognise import Likeness
+from ..checks.explaining.recognise import Likeness
 from ..model.assignment import Variant, Variants
 from ..model.errors import LensesError
 
 
 def read_variants(path: Path, marker: str) -> Variants:
-    """The functions that carry the decorator called `marker`, and the file's code with those decorators taken off."""
+    """The functions and classes that carry the decorator called `marker`, and the file's code without it."""
     if not path.exists():
         return Variants()
     try:
         tree = ast.parse(path.read_bytes())
-        functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+        functions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
         items = tuple(variant for function in functions if (variant := _take_marker(function, marker)))
     except (SyntaxError, ValueError, TypeError, IndexError) as error:
         raise LensesError(f"{path} could not be read: {error}. Arguments of @{marker} are plain literals.") from error
@@ -27,7 +27,7 @@ def read_variants(path: Path, marker: str) -> Variants:
     return Variants(ast.unparse(tree), items)
 
 
-def _take_marker(function: ast.FunctionDef, marker: str) -> Variant | None:
+def _take_marker(function: ast.FunctionDef | ast.ClassDef, marker: str) -> Variant | None:
     """Remove the marker from a function, and return what it said. A helper has none."""
     for decorator in function.decorator_list:
         if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == marker:

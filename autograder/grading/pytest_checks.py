@@ -1,13 +1,15 @@
 """Scoring the questions that pytest checks grade."""
 
-from functools import partial
+import ast
+from functools import cached_property, partial
 
 from ..checks.calls import TIMEOUT, Call, Caller, Error, Reply
 from ..checks.findings import Findings, Outcome
 from ..model.assignment import Cell
-from ..model.code import defined_names
+from ..model.code import defined_names, names_bound_in, statements, walk
 from ..model.result import SCORE_DECIMALS, QuestionResult
 from ..sandbox.host.session import Session
+from ..sandbox.messages import NO_STAND_INS, StandIns
 from .live_reference import LiveExaminer
 from .privacy.disclosure import Disclosure
 
@@ -15,7 +17,7 @@ PARTIAL_DECIMALS = 2
 
 
 class CheckScorer:
-    """Puts the checks to the functions of one notebook that has been run."""
+    """Puts the checks to the answers of one notebook that has been run."""
 
     def __init__(self, session: Session, examiner: LiveExaminer, disclosure: Disclosure) -> None:
         self.session = session
@@ -43,10 +45,10 @@ class CheckScorer:
         return QuestionResult(cell.id, notebook, score, points, outcome, message, findings.mistake, findings.checks)
 
     def _assess(self, question: str, wrong: list[str]) -> tuple[Findings, list[str]]:
-        """A mistake costs once, so the reference answers in place of earlier wrong functions.
+        """A mistake costs once, so the reference answers in place of earlier wrong functions and variables.
 
         Only earlier ones: two functions that merely called each other would otherwise both be right.
-        Also returns the functions for which it did.
+        Also returns the answers for which it did.
         """
         helped: set[str] = set()
 
@@ -54,17 +56,35 @@ class CheckScorer:
             helped.add(call.function)
             return self.examiner.session.call(call)
 
-        findings = self._examine(question, partial(self.session.call, stand_ins=wrong, reference=stand_in))
-        if helped and findings.outcome != "passed":
-            alone = self._examine(question, self.session.call)  # it may be written to suit the student's own version
-            if alone.share > findings.share:
-                return alone, []
-        return findings, sorted(helped)
+        def examine_with(stand_ins: StandIns) -> Findings:
+            return self._examine(question, partial(self.session.call, stand_ins=stand_ins, reference=stand_in))
+
+        replaceable = list(filter(self.examiner.is_plain_data, wrong))
+        functions = tuple(name for name in replaceable if not self.examiner.is_variable(name))
+        best, helpers = examine_with(StandIns(functions)), sorted(helped)
+        if helped and best.outcome != "passed":
+            alone = examine_with(NO_STAND_INS)  # it may be written to suit the student's own version
+            if alone.share > best.share:
+                best, helpers = alone, []
+        variables = [name for name in replaceable if name not in functions and name in self._names_in_functions]
+        if variables and best.outcome != "passed":
+            helped.clear()
+            aided = examine_with(StandIns(functions, {name: self.examiner.value_of(name) for name in variables}))
+            if aided.share > best.share:
+                best, helpers = aided, sorted([*helped, *variables])
+        return best, helpers
+
+    @cached_property
+    def _names_in_functions(self) -> set[str]:
+        """The names that the notebook's functions use. No other variable can affect what a call gives."""
+        nodes = [node for item in self.disclosure.ran if item.number for node in statements(item.cell.text) or []]
+        functions = [node for node in walk(nodes) if isinstance(node, ast.FunctionDef | ast.Lambda)]
+        return {node.id for node in walk(functions) if isinstance(node, ast.Name)}
 
     def _examine(self, question: str, student: Caller) -> Findings:
         def noting_errors(call: Call) -> Reply:
             reply = student(call)
-            if reply.error:
+            if reply.error and not call.brief:
                 self.errors.setdefault(question, []).append(reply.error)
             return reply
 
@@ -74,7 +94,7 @@ class CheckScorer:
         deciding = findings.deciding
         if deciding.outcome == "passed":
             return "passed", "All checks passed."
-        defining = [item for item in self.disclosure.ran if item.number and question in defined_names(item.cell.text)]
+        defining = [item for item in self.disclosure.ran if item.number and _defines(item.cell.text, question)]
         home = defining[-1] if defining else None
         if deciding.outcome == "timeout" and home:
             return "timeout", f"{deciding.reason} It is defined in {home.name}."
@@ -85,3 +105,8 @@ class CheckScorer:
             outcome: Outcome = "timeout" if error.kind == TIMEOUT else "failed"
             return outcome, f"`{question}` was never defined. {home.describe(error)}"
         return "unanswered", deciding.reason
+
+
+def _defines(code: str, name: str) -> bool:
+    """`defined_names` also reads code that has a syntax error."""
+    return name in defined_names(code) or name in names_bound_in(code)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ..checks.explaining.recognise import Likeness
 from ..checks.findings import Mistake
-from ..checks.recognise import Likeness
 
 Role = Literal[
     "given",  # supplied with the handout, and the student may change it
@@ -16,6 +16,16 @@ Role = Literal[
     "check",  # carries the points of a question that pytest checks grade
     "own",  # added by the student
 ]
+# Runs beside the reference. A variant of a variable is a function that gives the value, and its parameters name the
+# notebook's variables that it needs. It gets copies, so that it cannot spoil them.
+AS_ANSWER = """
+def _as_answer(variant, question):
+    import copy, inspect
+    if callable(globals().get(question, variant)):
+        return variant
+    needed = inspect.signature(variant).parameters
+    return variant(**{name: copy.deepcopy(globals()[name]) for name in needed})
+"""
 
 
 @dataclass(frozen=True)
@@ -86,7 +96,7 @@ class Notebook:
 
 @dataclass(frozen=True)
 class Variant:
-    """Another answer to a question than the reference: one function of mistakes.py or of right_answers.py."""
+    """Another answer to a question than the reference: a function or a class of mistakes.py or right_answers.py."""
 
     question: str
     name: str
@@ -116,8 +126,10 @@ class Variants:
     @property
     def cell(self) -> str:
         """Code that defines each variant under its `function` name, and leaves the notebook's own names alone."""
-        lines = [f"globals()[{item.function!r}] = _variants[{item.name!r}]" for item in self.items]
-        return "\n".join([f"_variants = {{}}\nexec({self.code!r}, _variants)", *lines])
+        lines = [f"_variants = {{'__name__': '__main__'}}\nexec({self.code!r}, _variants)", AS_ANSWER]
+        for item in self.items:
+            lines.append(f"globals()[{item.function!r}] = _as_answer(_variants[{item.name!r}], {item.question!r})")
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True)

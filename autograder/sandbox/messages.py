@@ -1,6 +1,6 @@
-"""What the host and the guest say to each other about one cell, and the names of a sandbox's folders."""
+"""What the host and the guest say to each other about one cell or call, and the names of a sandbox's folders."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..checks.calls import Error
 from ..model.result import Output
@@ -22,6 +22,16 @@ class CellRequest(NamedTuple):
     is_test: bool = False  # watch for tampering
     trusted_names: tuple[str, ...] = ()  # in a test, the names such as "np.allclose" that must not be the student's
     statements: int | None = None  # run only so many
+
+
+class StandIns(NamedTuple):
+    """What takes the place of a student's wrong answers for the length of one call."""
+
+    functions: tuple[str, ...] = ()  # these are answered from outside
+    variables: dict[str, Any] = {}
+
+
+NO_STAND_INS = StandIns()
 
 
 class CellRun(NamedTuple):

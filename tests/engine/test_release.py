@@ -132,7 +132,8 @@ def test_the_answer_to_a_question_with_no_arguments_is_not_recorded(tmp_path):
     release(tmp_path)
     recording = carried(tmp_path / HANDOUT)["selfcheck/recorded.json"].decode()
     assert "ferry" not in recording
-    assert unpack(json.loads(recording)["keys"]["to_miles"])[1]  # other questions keep their replies
+    probes, _ = unpack(json.loads(recording)["keys"]["to_miles"])
+    assert all(reply for _, _, reply in probes)  # other questions keep their replies
 
 
 def test_a_visible_check_cannot_record_such_an_answer(tmp_path):

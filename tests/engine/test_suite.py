@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from autograder.checks.calls import Reply
-from autograder.checks.proxy import Proxy
+from autograder.checks.reaching.proxy import Link, Proxy
 from autograder.checks.suite import Suite
 
 CHECKS = """
@@ -97,7 +97,7 @@ def run(tmp_path_factory):
     def run_check(name, seed="seed"):
         """What the check raised, and the arguments of its calls."""
         calls = []
-        student = Proxy(lambda call: calls.append(call.args) or Reply())
+        student = Proxy(Link(lambda call: calls.append(call.args) or Reply()))
         [check] = [check for check in suite.checks if check.name == name]
         return suite.run(check, student, student, seed), calls
 

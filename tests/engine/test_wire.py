@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 
 from autograder.checks import expect_close
 from autograder.checks.calls import Reply
-from autograder.checks.compare import Mismatch
-from autograder.checks.values import Opaque, Plot
+from autograder.checks.comparing.mismatch import Mismatch
+from autograder.checks.plots import Plot
+from autograder.checks.values import Opaque
 from autograder.checks.wire import WireError, decode, encode
 from autograder.model.limits import Limits
 from autograder.sandbox.host.session import read_cell_run

@@ -3,7 +3,7 @@
 import builtins
 import re
 
-from ...checks.calls import UNDEFINED, Error
+from ...checks.calls import BLANK, UNDEFINED, Error
 
 LIBRARY_ERRORS = {"LinAlgError", "AxisError", "UFuncTypeError", "NotFittedError", "StdinNotImplementedError"}
 LIBRARY_TYPES = {"NoneType", "function", "generator", "numpy.ndarray", "numpy.float64", "DataFrame", "Series"}
@@ -11,6 +11,8 @@ LIBRARY_TYPES = {"NoneType", "function", "generator", "numpy.ndarray", "numpy.fl
 STANDARD_PHRASES = [
     r"name '(\w+)' is not defined",
     r"`(\w+)` is not defined\.",
+    r"`(\w+)` is not answered: it is still `\.\.\.`\.",
+    r"the function that was passed in may be called only 100,000 times",
     r"`(\w+)` is no longer a function, as a variable took its name\.",
     r"No module named '([\w.]+)'",
     r"cannot access local variable '(\w+)'",
@@ -39,7 +41,11 @@ def censored(error: Error, known: str) -> Error:
     if error.stopped:  # the grader's own words
         return error
     builtin = error.builtin if hasattr(builtins, error.builtin) else "Exception"
-    kind = error.kind if error.kind in (UNDEFINED, *LIBRARY_ERRORS) or _is_known_name(error.kind, known) else builtin
+    kind = (
+        error.kind
+        if error.kind in (UNDEFINED, BLANK, *LIBRARY_ERRORS) or _is_known_name(error.kind, known)
+        else builtin
+    )
     return Error(
         kind=kind,
         message=error.message if error.message in known else _standard_phrase(error.message, known),

@@ -6,18 +6,22 @@ import random
 import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...checks.calls import Call, Reply, call_in
+from ...checks.calls import Call, Reply
+from ...checks.reaching.actions import call_in
 from ..channel import Channel
-from ..messages import HOME, WORK, CellRequest
+from ..messages import HOME, WORK, CellRequest, StandIns
 from .shell import Shell
 
 PACKAGE = __name__.partition(".")[0]
+_one_question_at_a_time = threading.Lock()  # a student's code may call a passed-in function from several threads
 
 
 def settle_in(folder: Path, tools: Path) -> None:
@@ -56,8 +60,8 @@ def serve(shell: Shell, channel: Channel) -> None:
         match channel.receive():
             case ("cell", request):
                 answer = shell.run(CellRequest(*request))
-            case ("call", call, stand_ins):
-                answer = _call(shell, channel, Call(*call), stand_ins)
+            case ("call", call, *stand_ins):
+                answer = _call(shell, channel, Call(*call), StandIns(*stand_ins))
             case ("branch",):
                 if shell.may_fork:  # if not, a rewind ends this process, and the host starts another
                     _branch()
@@ -78,28 +82,33 @@ def _branch() -> None:
         os._exit(1)
 
 
-def _call(shell: Shell, channel: Channel, call: Call, stand_ins: list[str]) -> Reply:
-    """The functions named in `stand_ins` are answered from outside for the length of this call."""
+def _call(shell: Shell, channel: Channel, call: Call, stand_ins: StandIns) -> tuple[Any, ...]:
     shell.outputs.start(keep=False)
     shell.empty_replies = 0
     namespace = shell.user_ns
-    own = {name: namespace[name] for name in stand_ins if name in namespace}
-    namespace.update({name: _stand_in(channel, name) for name in stand_ins})
+    others = stand_ins.variables | {name: _stand_in(channel, name) for name in stand_ins.functions}
+    own = {name: namespace[name] for name in others if name in namespace}
+    namespace.update(others)
     try:
-        return call_in(namespace, call)
+        return tuple(call_in(namespace, call._replace(call_back=partial(_ask, channel))))
     finally:
-        for name in stand_ins:
+        for name in others:
             namespace.pop(name, None)
         namespace.update(own)
 
 
+def _ask(channel: Channel, call: Call) -> Reply:
+    with _one_question_at_a_time:
+        channel.send(("ask", (call.function, call.args, call.kwargs, call.action)))
+        return Reply.read(channel.receive())
+
+
 def _stand_in(channel: Channel, name: str) -> Callable[..., Any]:
-    def ask(*args: Any, **kwargs: Any) -> Any:
-        channel.send(("ask", Call(name, args, kwargs)))
-        reply = Reply.read(channel.receive())
+    def function(*args: Any, **kwargs: Any) -> Any:
+        reply = _ask(channel, Call(name, args, kwargs))
         if reply.error:
             kind = ValueError if reply.error.builtin == "ValueError" else TypeError
             raise kind(f"{name} was called with arguments that it cannot take")
         return reply.value
 
-    return ask
+    return function

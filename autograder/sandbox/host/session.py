@@ -1,7 +1,7 @@
 """A notebook's state in a sandbox.
 
 Every way of going wrong (an endless loop under a bare `except`, a crash, runaway memory) is met in one way: the process
-is killed, and a new one runs the same cells again, each only as far as it got.
+is killed, and a new one runs the same cells again, each only as far as it got. A check's objects are made again too.
 """
 
 import contextlib
@@ -10,8 +10,10 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from ...checks.calls import OVER_LIMIT, STOPPED, TIMEOUT, Call, Caller, Error, Reply
+from ...checks.values import Opaque, holds
 from ...checks.wire import WireError
-from ..messages import CellRequest, CellRun
+from ..messages import NO_STAND_INS, CellRequest, CellRun, StandIns
+from .asking import answer
 from .process import Process
 from .replies import read_cell_run, read_reply
 from .template import Conditions, Templates
@@ -34,6 +36,9 @@ class Session:
         # happened in cells is not held against a check's call.
         self._slow_in_cells: dict[str, float] = {}
         self._slow_in_calls: dict[str, float] = {}
+        # By shelf, the calls that made or used a check's objects. After a restart they make those objects again.
+        self._shelved: dict[str, list[Call]] = {}
+        self._lost_shelves: set[str] = set()
         self._frozen = self._branched = False
         self.seconds_left = self._limits.submission_seconds
 
@@ -52,25 +57,34 @@ class Session:
             self._slow_in_cells |= dict.fromkeys(stop.inside, REPEAT_SHARE)
             return CellRun(error=_as_error(stop, "This cell"))
 
-    def call(self, call: Call, stand_ins: Collection[str] = (), reference: Caller | None = None) -> Reply:
-        """Call a function. Meanwhile its own calls to `stand_ins` are answered by `reference`."""
+    def call(self, call: Call, stand_ins: StandIns = NO_STAND_INS, reference: Caller | None = None) -> Reply:
+        """Answer a check's call. Meanwhile the notebook's calls to the `stand_ins` are answered by `reference`."""
+        if call.first:
+            self._shelved.pop(call.shelf, None)
+            self._lost_shelves.discard(call.shelf)
+        if call.shelf in self._lost_shelves and holds((call.args, call.kwargs), Opaque):
+            self._lost_shelves.remove(call.shelf)
+            for earlier in self._shelved[call.shelf]:
+                self._call(earlier, stand_ins, reference)
+        reply = self._call(call, stand_ins, reference)
+        has_objects = call.shelf in self._shelved or holds(reply.value, Opaque)
+        if call.shelf and has_objects and not (reply.error and reply.error.stopped):
+            self._shelved.setdefault(call.shelf, []).append(call)
+        return reply
 
-        def help_with(question: object) -> Reply:
-            match question:
-                case (str(name), tuple(args), dict(kwargs)) if reference and name in stand_ins:
-                    reply = reference(Call(name, args, kwargs))
-                    # An error's message and line come from the solution.
-                    return Reply(reply.value, reply.error and Error("", "", reply.error.builtin))
-            raise WireError("not a question that may be asked")
-
+    def _call(self, call: Call, stand_ins: StandIns, reference: Caller | None) -> Reply:
+        seconds = self._limits.cell_seconds
+        help_with = partial(answer, call=call, stand_ins=stand_ins.functions, reference=reference, seconds=seconds)
+        shares = {call.function: REPEAT_SHARE} if call.brief else self._slow_in_calls
         try:
             self._restore()
             if self._frozen and not self._branched:
                 self._request(("branch",), bool)
                 self._branched = True
-            return self._request(("call", call, list(stand_ins)), read_reply, self._slow_in_calls, help_with)
+            return self._request(("call", call.plain(), *stand_ins), read_reply, shares, help_with)
         except StoppedError as stop:
-            self._slow_in_calls |= dict.fromkeys(stop.inside, REPEAT_SHARE)
+            if not call.brief:
+                self._slow_in_calls |= dict.fromkeys(stop.inside, REPEAT_SHARE)
             return Reply(error=_as_error(stop, f"`{call.function}`"))
 
     def freeze(self) -> None:
@@ -146,6 +160,7 @@ class Session:
             self._process.close()
         self._process = None
         self._branched = False
+        self._lost_shelves = set(self._shelved)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,1 @@
+"""How a check reaches the variables, functions and objects of a notebook that runs somewhere else."""
