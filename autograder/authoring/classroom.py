@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 from ..model.assignment import Assignment, Cell
-from ..model.code import defined_names
+from ..model.code import asked_names
 from ..model.ipynb import Json, cell_json
 from .generated import as_answer, submission
 
@@ -43,7 +43,7 @@ def _answers(assignment: Assignment, rng: random.Random) -> dict[str, str]:
             if cell.role == "written":
                 writes = rng.random() < skill + EXTRA_CHANCE_OF_WRITING
                 answers[cell.id] = WRITTEN_ANSWER if writes else cell.handout
-            for question in sorted(defined_names(cell.handout)):
+            for question in sorted(asked_names(cell.handout)):
                 if code := _code(assignment, cell, question, skill, rng):
                     answers[question] = code
     return answers
@@ -59,7 +59,7 @@ def _code(assignment: Assignment, cell: Cell, question: str, skill: float, rng: 
     if not names:
         return None
     # Squaring favours the first that are listed, which are the common ones.
-    return as_answer(file, names[int(len(names) * rng.random() ** 2)], question)
+    return as_answer(file, names[int(len(names) * rng.random() ** 2)], question, cell.handout)
 
 
 def _saved(name: str, notebook: Json, accident: str | None) -> tuple[str, str]:

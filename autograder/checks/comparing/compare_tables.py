@@ -127,7 +127,12 @@ def _wrong_cells(name: str, got: Any, want: Any, column: ColumnPair, rows: Rows,
         return Mismatch(f"{name} should have a missing value in {where}.{others}", detail)
     if MISSING not in (as_key(got_cell), as_key(want_cell)) and kind_of(got_cell) != kind_of(want_cell):
         return Mismatch(f"{name} holds {kind_of(got_cell)} where it should hold {kind_of(want_cell)}.", detail)
-    pair = Pair(name, ours.numbers, theirs.numbers) if ours.are_numbers and theirs.are_numbers else None
+    pair = None
+    if ours.are_numbers and theirs.are_numbers:
+        if wrong.sum() > 1 and column.rules.close(np.sort(ours.numbers), np.sort(theirs.numbers)).all():
+            return Mismatch(f"{name} has the right values, but in the wrong rows: it is wrong in {where}.", detail)
+        own_order = np.argsort(rows)  # so that a diagnosis may speak of the first entry of the student's result
+        pair = Pair(name, ours.numbers[own_order], theirs.numbers[own_order])
     return Mismatch(f"{name} is wrong in {where}.{others}", detail, pair)
 
 
@@ -141,7 +146,7 @@ def _row_names(want: Any, rows: Rows) -> Any:
 def _other_columns(wrong: int, in_all: int) -> str:
     if in_all == 1:
         return ""
-    return " The other columns are right." if wrong == 1 else f" In all, {wrong} of the {in_all} columns are wrong."
+    return " The other columns are right." if wrong == 1 else f" Wrong columns in all: {wrong} of {in_all}."
 
 
 def _keys(index: Any) -> list[Hashable]:

@@ -58,8 +58,8 @@ def wrong_region(cases: Sequence[Case], rules: Rules) -> tuple[str, list[Case]] 
     wrong = [~rules.close(case.got, case.want) for case in cases]
     regions = REGIONS.get(axes.pop(), {}) | REGIONS_BY_VALUE
     masks = {words: [_mask(case.want, region) for case in cases] for words, region in regions.items()}
-    options = [(f"Your result is wrong only in {words}.", inside) for words, inside in masks.items()]
-    options += [(f"Your result is right in {words}.", [~mask for mask in inside]) for words, inside in masks.items()]
+    options = [(f"Yours is wrong only in {words}.", inside) for words, inside in masks.items()]
+    options += [(f"Yours is right in {words}.", [~mask for mask in inside]) for words, inside in masks.items()]
     for sentence, suspects in options:
         says_something = all(not mask.all() for mask in suspects)
         if says_something and not any((errors & ~mask).any() for errors, mask in zip(wrong, suspects, strict=True)):

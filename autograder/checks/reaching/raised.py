@@ -1,5 +1,6 @@
 """An error in the notebook, raised again in the check so that `pytest.raises` can catch it."""
 
+import contextlib
 import sys
 from functools import lru_cache
 
@@ -14,36 +15,30 @@ NOTEBOOK = "__main__"
 class CallError(BaseException):
     """What a check asked for gave no value. Only `pytest.raises` with the right class catches it."""
 
-    error: Error
-    source: object  # the proxy that was asked
+    def __init__(self, error: Error, source: object) -> None:
+        self.error = error
+        self.source = source  # the link to the notebook that was asked
+        self.args = (error.message,)
 
     def __str__(self) -> str:
         return self.error.message
 
 
 def raised_again(error: Error, source: object) -> CallError:
-    kind = _exception_class(error.builtin, error.ancestry)
-    raised = kind.__new__(kind, error.message)  # a library's `__init__` may want more than a message
-    raised.error, raised.source = error, source
-    return raised
+    """A CallError that is also each class that the notebook's exception was, as far as the check knows of them."""
+    found = map(_known_class, [*error.ancestry.split(), f"builtins:{error.builtin}"])
+    classes = [kind for kind in dict.fromkeys(found) if kind and not issubclass(kind, StopIteration)]
+    if error.builtin not in UNCATCHABLE:
+        with contextlib.suppress(TypeError):  # the notebook's process listed classes that cannot go together
+            raised: CallError = type(CallError.__name__, (CallError, *classes), {})(error, source)
+            return raised
+    return CallError(error, source)
 
 
 @lru_cache(maxsize=1024)
 def notebook_exception(name: str) -> type[Exception]:
     """What stands for an exception class of the notebook's own, as in `pytest.raises(student.Overdrawn)`."""
     return type(name, (Exception,), {})
-
-
-def _exception_class(builtin: str, ancestry: str) -> type[CallError]:
-    """A CallError that is also each class that the notebook's exception was, as far as the check knows of them."""
-    if builtin in UNCATCHABLE:
-        return CallError
-    found = map(_known_class, [*ancestry.split(), f"builtins:{builtin}"])
-    classes = [kind for kind in dict.fromkeys(found) if kind and not issubclass(kind, StopIteration)]
-    try:
-        return type(CallError.__name__, (CallError, *classes), {})
-    except TypeError:  # the notebook's process listed classes that cannot go together
-        return CallError
 
 
 def _known_class(place: str) -> type[Exception] | None:
