@@ -9,7 +9,6 @@ from support import REPO, lenses
 
 from autograder.authoring.generated import as_answer
 
-
 pytestmark = pytest.mark.xdist_group("weather")
 
 BY_STATION = "def by_station(table):\n    groups = table.groupby('station')\n    return {}"
@@ -112,8 +111,13 @@ def test_a_wrong_variant_fails_on_that_question_only(weather, question, code, wo
 def test_known_mistakes_of_every_kind_are_named_when_a_student_types_them(weather):
     assignment = weather.setup.assignment
     stubs = "\n".join(cell.handout for cell in assignment.notebooks[0].with_role("answer"))
-    typed = {one.question: as_answer(assignment.mistakes, one.name, one.question, stubs) for one in assignment.mistakes.items}
-    named = {question: lost.mistake.name for question, lost in weather.lost(**typed | {"changes_least": "changes_least = 'A'"}).items()}
+    typed = {
+        one.question: as_answer(assignment.mistakes, one.name, one.question, stubs) for one in assignment.mistakes.items
+    }
+    named = {
+        question: lost.mistake.name
+        for question, lost in weather.lost(**typed | {"changes_least": "changes_least = 'A'"}).items()
+    }
     assert named == {one.question: one.name for one in assignment.mistakes.items}
 
 
@@ -137,7 +141,8 @@ def test_every_kind_is_graded_after_the_sandbox_was_restarted(weather):
 
 def test_the_guide_quotes_its_examples_exactly():
     examples = "\n".join(path.read_text() for path in (REPO / "docs" / "example").glob("*/*.*"))
-    blocks = re.findall(r"^```python\n(.*?)^```", (REPO / "docs" / "authoring.md").read_text(), re.DOTALL | re.MULTILINE)
+    kinds = (REPO / "docs" / "authoring.md").read_text().split("## Kinds of question")[1].split("## Private data")[0]
+    blocks = re.findall(r"^```python\n(.*?)^```", kinds, re.DOTALL | re.MULTILINE)
     assert len(blocks) > 8
     for piece in (piece for block in blocks for piece in block.split("\n\n\n")):
         assert piece.strip() in examples

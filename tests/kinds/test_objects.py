@@ -1,9 +1,12 @@
 """Objects and passed-in functions: all that a check may do with them, and all that they may not do to the judge."""
 
+import builtins
+
 import pytest
 
-from autograder.checks.calls import READ, Call
+from autograder.checks.calls import READ, Call, Error
 from autograder.checks.reaching.proxy import Link, Proxy
+from autograder.checks.reaching.raised import UNCATCHABLE, raised_again
 from autograder.grading.worker import grader_for
 
 pytestmark = pytest.mark.xdist_group("objects")
@@ -149,7 +152,11 @@ def test_an_error_can_neither_end_a_loop_of_the_check_nor_have_the_judge_import_
     ("right", "hostile", "words"),
     [
         ("return len(self.coins)", "return 10**7", "has a length of more than"),
-        ("return iter(self.coins)", "return iter(lambda: 'x' * 10**6, 0) if len(self) == 3 else iter(self.coins)", "end"),
+        (
+            "return iter(self.coins)",
+            "return iter(lambda: 'x' * 10**6, 0) if len(self) == 3 else iter(self.coins)",
+            "end",
+        ),
         ('return f"{sum(self)}p"', "while True: pass", "did not finish"),
     ],
 )
@@ -174,3 +181,10 @@ def test_objects_are_made_again_after_a_restart(hw):
         session.run_cell("os._exit(1)")
         assert session.call(Call("os", (), {}, READ)).error is None
         assert list(purse) == [1, 2]
+
+
+def test_every_built_in_exception_can_be_raised_again_in_a_check():
+    for name, kind in vars(builtins).items():
+        if isinstance(kind, type) and issubclass(kind, Exception) and name not in UNCATCHABLE:
+            raised = raised_again(Error(name, "why", name), None)
+            assert isinstance(raised, kind) and str(raised) == "why"

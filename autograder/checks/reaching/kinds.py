@@ -23,7 +23,8 @@ class Guide(NamedTuple):
     kinds: Mapping[str, Collection[str]] | None = None
 
     def expected(self, call: Call) -> Collection[str]:
-        return (self.kinds or {}).get(_step(call), ())
+        kinds = self.kinds or {}
+        return next((kinds[step] for step in _steps(call) if step in kinds), ())
 
     def expects(self, call: Call, *kinds: str) -> bool:
         """Whether the reference's reply to such a call is, or holds, one of these kinds."""
@@ -34,8 +35,8 @@ def kinds_in(log: Log) -> dict[str, list[str]]:
     """For `Guide.kinds`."""
     found: dict[str, set[str]] = {}
     for call, reply in log:
-        if not reply.error:
-            found.setdefault(_step(call), set()).update(kinds_of(reply.value))
+        for step in [] if reply.error else _steps(call):
+            found.setdefault(step, set()).update(kinds_of(reply.value))
     return {step: sorted(kinds) for step, kinds in found.items()}
 
 
@@ -72,5 +73,10 @@ def _kind_of_entries(array: Any) -> str:
     return TEXT if array.dtype.kind == "U" else NUMBER
 
 
-def _step(call: Call) -> str:
-    return f"{call.action} {call.function}"
+def _steps(call: Call) -> list[str]:
+    """The names under which a call's kinds are kept, the most exact first.
+
+    An object is named after what first gave it. That differs if one `fit` returns its model and another a copy.
+    """
+    exact = f"{call.action} {call.function}"
+    return [exact] if call.by_name else [exact, call.action]
