@@ -122,7 +122,9 @@ class LiveExaminer(Examiner):
         return key
 
     def experiments(self, question: str) -> Experiments:
-        return self._experiments(question)
+        experiments = self._experiments(question)
+        self.session.rewind()
+        return experiments
 
     def experiments_with(self, probes: Sequence[Probe], question: str) -> Experiments:
         self.session.rewind()

@@ -68,10 +68,10 @@ def test_a_new_subject_is_one_folder(released):
 
 
 def test_the_guide_quotes_the_example_as_it_is():
-    source = "".join(path.read_text() for path in EXAMPLE.glob("*.py"))
-    quoted = re.findall(r"```python\n(@.*?)```", (REPO / "docs" / "authoring.md").read_text(), re.DOTALL)
+    source = "".join(path.read_text() for path in EXAMPLE.parent.glob("*/*.*"))
+    quoted = re.findall(r"```python\n([@#].*?)```", (REPO / "docs" / "authoring.md").read_text(), re.DOTALL)
     assert quoted
-    assert all(block in source for block in quoted)
+    assert [piece for block in quoted for piece in block.split("\n\n\n") if piece not in source] == []
 
 
 def test_the_self_check_diagnoses_in_order(released, tmp_path):
@@ -158,7 +158,12 @@ MILES_CHECK = "expect_close(student.to_miles(distances), reference.to_miles(dist
         ("test_travel.py", "rtol=1e-3", "rtol=1e-9", "right answer rounded_factor_in_a_list loses points"),
         ("test_travel.py", "rtol=1e-3", "rtol=0.6", "mutant gets full marks"),
         ("test_travel.py", "_ = journey(rng, 4)", "_ = journey(rng, 4)[0] * 0 + 5, 0", "Hard-coding a visible example"),
-        ("test_travel.py", "student.to_miles(distances),", "student.to_miles(distances) + 0,", "outcome grader_error"),
+        (
+            "test_travel.py",
+            "student.to_miles(distances),",
+            "student.to_miles(distances) + 0,",
+            "The check itself broke",
+        ),
         ("test_travel.py", 'question("to_miles")', 'question("miles")', "No test cell"),
         ("test_travel.py", "import pytest", "import pytset", "could not be loaded"),
         (

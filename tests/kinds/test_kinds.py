@@ -1,11 +1,9 @@
 """Each kind of question, in the authoring guide's own example: right variants pass, and wrong ones fail alone."""
 
-import re
-
 import pandas as pd
 import pytest
 from folded import opened
-from support import REPO, lenses
+from support import lenses
 
 from autograder.authoring.generated import as_answer
 
@@ -137,15 +135,6 @@ def test_the_self_check_tells_only_whether_a_hidden_answer_has_the_right_form(we
 def test_every_kind_is_graded_after_the_sandbox_was_restarted(weather):
     crashing = "def by_station(table):\n    import os\n    os._exit(1)"
     assert list(weather.lost(by_station=crashing)) == ["by_station"]
-
-
-def test_the_guide_quotes_its_examples_exactly():
-    examples = "\n".join(path.read_text() for path in (REPO / "docs" / "example").glob("*/*.*"))
-    kinds = (REPO / "docs" / "authoring.md").read_text().split("## Kinds of question")[1].split("## Private data")[0]
-    blocks = re.findall(r"^```python\n(.*?)^```", kinds, re.DOTALL | re.MULTILINE)
-    assert len(blocks) > 8
-    for piece in (piece for block in blocks for piece in block.split("\n\n\n")):
-        assert piece.strip() in examples
 
 
 @pytest.mark.slow
