@@ -41,7 +41,7 @@ def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> 
     imports = tuple(sorted({module for text in code for module in imported_modules(text)}))
     links = [path for path in sorted(folder.iterdir()) if path.is_symlink() and path.is_dir()]
     linked = {path.name: str(path.resolve()) for path in links if not is_private_data(path)}
-    private = {name: path.read_bytes() for name, path in source.private_data.items()}
+    private = source.private_data
     digest = digest_of(name, list(_cell_facts(notebooks)), files, editable, checks, _mistake_facts(mistakes))
     if private:
         digest = digest_of(digest, private)

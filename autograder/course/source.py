@@ -1,14 +1,14 @@
 """Sorting the files of an assignment's source folder: notebooks, checks, supporting files, and what is withheld."""
 
-import filecmp
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from ..model.digests import digest_of
 from ..model.errors import LensesError
 from .notebooks.completion import read_source
 from .notebooks.originals import find_originals
@@ -32,7 +32,7 @@ class SourceFiles:
     notebooks: dict[str, NotebookNode]  # with all of nbgrader's metadata, by their file names in the handout
     paths: dict[str, Path]  # where each of those is written
     checks: Path | None
-    private_data: dict[str, Path]  # by path inside private/
+    private_data: dict[str, bytes]  # by path inside private/
     supporting: list[str]  # relative paths; these are handed out, and lie beside a notebook in grading
     withheld: dict[str, str]  # backups and copies of private files, each with the reason
     # Supporting files that hold something private. Grading needs them, so no handout can be made.
@@ -48,6 +48,7 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
     own_cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
     answers = secret_lines(own_cells)
     private_data = _private_data(folder, ignore)
+    private_digests = {digest_of(content) for content in private_data.values() if content}
 
     left_out = [*ignore, "*.ipynb", *(PRIVATE_FILES if checks else [])]
     set_apart = {*originals, *(folder / name for name in withheld), *filter(is_private_data, folder.iterdir())}
@@ -63,7 +64,7 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
         reason = why_private(folder, name, answers, in_use)
         if _illustrates_only_an_answer(path, own_cells):
             in_use, reason = False, "only a model answer or a rubric shows"
-        elif not in_use and _is_copy_of_any(path, private_data.values()):
+        elif private_digests and not in_use and digest_of(path.read_bytes()) in private_digests:
             reason = f"is a copy of a file in {PRIVATE_DATA}/"
         if reason and not in_use:
             withheld[name] = reason
@@ -84,22 +85,18 @@ def _checks_file(folder: Path) -> Path | None:
     return originals[0] if originals else None
 
 
-def _private_data(folder: Path, ignore: Sequence[str]) -> dict[str, Path]:
+def _private_data(folder: Path, ignore: Sequence[str]) -> dict[str, bytes]:
     """The files under private/, which may be a link to a folder elsewhere."""
-    data: dict[str, Path] = {}
+    data: dict[str, bytes] = {}
     for private in filter(is_private_data, folder.iterdir()):
         found = sorted(map(Path, utils.find_all_files(str(private), list(ignore))))
-        data |= {path.relative_to(private).as_posix(): path for path in found if path.is_file()}
+        data |= {path.relative_to(private).as_posix(): path.read_bytes() for path in found if path.is_file()}
     return data
 
 
 def is_private_data(entry: Path) -> bool:
     """Whether an entry of an assignment's folder is its folder of data for the checks."""
     return entry.name.lower() == PRIVATE_DATA and entry.is_dir()
-
-
-def _is_copy_of_any(path: Path, originals: Iterable[Path]) -> bool:
-    return path.stat().st_size > 0 and any(filecmp.cmp(path, other, shallow=False) for other in originals)
 
 
 def _illustrates_only_an_answer(path: Path, cells: list[NotebookNode]) -> bool:

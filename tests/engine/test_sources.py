@@ -141,9 +141,13 @@ def test_an_old_export_of_an_nbgrader_notebook_is_left_out(folder):
 
 
 def test_a_notebook_beside_a_text_source_is_a_further_part_unless_it_is_a_copy(folder):
-    save_as(folder, "trying.ipynb", changed("points=3", "points=4"))
+    save_as(folder, "trying.ipynb", TRAVEL.replace("points=", "points=1").replace("SOLUTION why", "SOLUTION how"))
     save_as(folder, "extra.ipynb", "Why?\n\n### BEGIN SOLUTION extra, points=1\nBecause.\n### END SOLUTION\n")
     assert [notebook.name for notebook in load(folder, TRAVEL).notebooks] == ["extra", "travel"]
+    (folder / "travel.md").unlink()
+    (folder / "trying.ipynb").unlink()
+    shutil.copy(TRAVEL_NOTEBOOK, folder)
+    assert [notebook.name for notebook in load(folder).notebooks] == ["extra", "travel"]
 
 
 def test_a_question_can_be_added_without_the_panel_to_a_notebook_made_with_it(folder):

@@ -8,8 +8,8 @@ from nbgrader import utils
 
 from ...model.errors import LensesError
 from ..private import is_backup, why_private
-from .marker_lines import asks_something
-from .secret_text import secret_lines
+from .marker_lines import asks_something, states_points
+from .secret_text import SHORTEST_TELLING_LINE, secret_lines
 from .text_format import read_as_written
 
 PERCENT_CELL = re.compile(r"^# ?%%", re.MULTILINE)
@@ -112,7 +112,13 @@ def _questions(cells: Cells) -> list[str]:
 
 def _is_solved_copy(path: Path, cells: Cells, originals: Cells) -> bool:
     """Whether a notebook without nbgrader's metadata is a copy with the answers in it, and not a further part."""
-    if _has_metadata(originals) or not _questions(cells):
+    gives_points = any(states_points(cell.source) for cell in cells)
+    if not _questions(cells) or (_has_metadata(originals) and not gives_points):
         return why_private(path.parent, path.name, secret_lines(originals)) is not None
-    own = set(_questions(cells))
-    return len(own.intersection(_questions(originals))) >= len(own) / 2
+    own = _telling_lines(cells)
+    return len(own & _telling_lines(originals)) > len(own) / 2
+
+
+def _telling_lines(cells: Cells) -> set[str]:
+    lines = (line.strip() for cell in cells for line in cell.source.splitlines())
+    return {line for line in lines if len(line) >= SHORTEST_TELLING_LINE}
