@@ -1,6 +1,6 @@
 """The code for macOS, against what is documented of that system. These run on Linux too, where it cannot be called.
 
-The rules of a profile are those that Chromium's and Codex's profiles rely on: the last rule that matches decides, a
+The rules of a profile are those that published profiles rely on: the last rule that matches decides, a
 `subpath` covers a folder and all in it, paths are compared with links followed, and `param` gives a string as it is.
 """
 
@@ -124,8 +124,13 @@ def profile(disk, monkeypatch):
 def test_which_files_the_profile_opens(profile, disk, path, may_read, may_change):
     assert profile.allows("file-read-metadata", disk / path)
     assert profile.allows("file-read-data", disk / path) == may_read
+    assert profile.allows("process-exec", disk / path) == may_read
     for change in ("file-write-data", "file-write-unlink", "file-write-mode", "file-link", "file-clone"):
         assert profile.allows(change, disk / path) == may_change
+
+
+def test_a_sandbox_cannot_remove_its_own_folder(profile, disk):
+    assert not profile.allows("file-write-unlink", disk / "var/box/work")
 
 
 @pytest.mark.parametrize(

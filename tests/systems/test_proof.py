@@ -3,7 +3,6 @@
 import os
 import sys
 import tempfile
-from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -193,4 +192,4 @@ def test_the_demo_runs_without_isolation_and_says_so(sandbox, tmp_path):
     sandbox.weaken(SEATBELT_THAT_RETURNS.format(status=-1))
     done = run(tmp_path, "lenses", "demo", "price", env=sandbox.environment | {"TMPDIR": str(tmp_path)})
     assert done.stderr.count("run without isolation") == 1
-    assert len(list(Path(tmp_path).glob("lenses-demo-*/feedback/*/price/price.html"))) == 30
+    assert len(list(tmp_path.glob("lenses-demo-*/feedback/*/price/price.html"))) == 30

@@ -19,13 +19,13 @@ GENERAL_RULES = """
 (version 1)
 (deny default)
 
-; In version 1, the default does not cover these.
+; The default cannot be relied on to cover these.
 (deny process-info* nvram* iokit-get-properties file-link file-clone)
 ; F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file that is open only for reading.
 (deny system-fcntl (fcntl-command 80 110))
 
 ; Children inherit the profile. They stay in the process group, where they can be counted and killed.
-(allow process-fork process-exec)
+(allow process-fork)
 (allow syscall-unix)
 (deny syscall-unix (syscall-number SYS_setsid SYS_setpgid))
 (allow signal (target same-sandbox))
@@ -54,9 +54,10 @@ GENERAL_RULES = """
 (allow file-read* (literal "/"))
 (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
 """
-READ = "allow file-read*"
-HIDE = "deny file-read*"
-OWN = "allow file-read* file-write* file-link file-clone"
+READ = "allow file-read* process-exec*"
+HIDE = "deny file-read* process-exec*"
+OWN = "allow file-read* process-exec* file-write* file-link file-clone"
+KEEP_IN_PLACE = "deny file-write-unlink"  # or the sandbox could swap its own folder for a link
 # As under Landlock, code can learn that a path exists. Following a link such as /var needs that.
 LAST_RULE = "(allow file-read-metadata)"
 
@@ -72,15 +73,22 @@ class Seatbelt:
         self.path_rules = sorted(rules, key=lambda rule: len(rule[1].parts))
 
     def enter(self, folder: Path) -> None:
-        own = [(OWN, (folder / name).resolve()) for name in (WORK, HOME)]
+        own = [(folder / name).resolve() for name in (WORK, HOME)]
+        rules = [(rule, _extent(path), path) for rule, path in self.path_rules]
+        rules += [(OWN, "subpath", path) for path in own]
+        rules += [(KEEP_IN_PLACE, "literal", path) for path in own]
         lines = [GENERAL_RULES]
         parameters = {}
-        for number, (rule, path) in enumerate([*self.path_rules, *own]):
+        for number, (rule, extent, path) in enumerate(rules):
             name = f"PATH_{number}"
-            extent = "literal" if path.exists() and not path.is_dir() else "subpath"
             lines.append(f'({rule} ({extent} (param "{name}")))')
             parameters[name] = path
         _apply("\n".join([*lines, LAST_RULE]), parameters)
+
+
+def _extent(path: Path) -> str:
+    """The filter for one file, or for a folder with all in it."""
+    return "literal" if path.exists() and not path.is_dir() else "subpath"
 
 
 def _apply(profile: str, parameters: dict[str, Path]) -> None:

@@ -1,11 +1,11 @@
 """Starting the process in which templates are made. This imports little, so that it can be the first thing done."""
 
 import os
-import select
 import socket
 import subprocess
 import sys
 from dataclasses import dataclass
+from multiprocessing.connection import wait
 
 from ...model.errors import LensesError
 
@@ -54,7 +54,7 @@ class Nursery:
             socket.send_fds(self.door, [bytes([level])], [theirs.fileno()])
             if self.fresh:
                 # macOS can lose a socket that is closed on its way, so wait for an answer or for the nursery's end.
-                select.select([ours, self.door], [], [])
+                wait([ours, self.door])
         return ours
 
 
