@@ -194,6 +194,7 @@ def test_no_name_or_character_stops_the_saving(graded):
     assert {path.name for path in set(course.root.iterdir()) - before} == {"feedback", "reports"}
 
 
+@pytest.mark.linux  # macOS has no file names that are not UTF-8
 def test_no_students_folder_or_timestamp_stops_the_batch(tmp_path):
     root = make_course(tmp_path)
     for student in ("n" * 255, os.fsdecode(b"not utf-8 \xff"), "a<b", "huge", "z"):
