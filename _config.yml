@@ -27,6 +27,7 @@ sphinx:
       - autograder.site.extension
     include_patterns: ["book/*.md", "book/assignments/*.ipynb"]  # Nothing else in the course can become a page
     suppress_warnings: [myst.domains, myst.header]  # A handout may skip a level of heading
+    # lenses_pyodide: ../pyodide  # To serve Python from the site itself: a folder with Pyodide's distribution
     language: en_GB
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

@@ -19,6 +19,7 @@ from sphinx_external_toc.api import Document, FileItem, SiteMap, TocTree
 
 from ..course.course import LOCAL_BOOK
 from . import handouts
+from .browser.notebooks import link
 from .execution import PYTHON
 
 PAGES = "book/assignments"
@@ -79,14 +80,15 @@ def _update(path: Path, text: str) -> None:
 
 
 def _page(handout: Path) -> NotebookNode:
-    """The handout's notebooks as one, with a link to its download under the title."""
+    """The handout's notebooks as one, with the ways to open them under the title."""
     cells = handouts.cells_for_reading(handout)
     title = f"# {handout.name}"
     if cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# "):
         title, _, cells[0].source = cells[0].source.partition("\n")
     download = handouts.download_name(handout)
     offer = (
-        f'<p class="download"><a href="{quote(download)}" download>Download {escape(download)}</a> '
+        f'<p class="download">{_browser_links(handout)} '
+        f'<a href="{quote(download)}" download>Download {escape(download)}</a> '
         "This page is a copy for reading.</p>"
     )
     cells.insert(0, new_markdown_cell(f"{title}\n\n{offer}"))
@@ -101,6 +103,14 @@ def _page(handout: Path) -> NotebookNode:
     }
     page: NotebookNode = new_notebook(cells=cells, metadata=metadata)
     return page
+
+
+def _browser_links(handout: Path) -> str:
+    page = f"{PAGES}/{handout.name}"
+    names = [path.name for path in handouts.notebooks_in(handout)]
+    if len(names) == 1:
+        return link(page, f"{page}/{names[0]}")
+    return " ".join(link(page, f"{page}/{name}", f"Open {name} in your browser") for name in names)
 
 
 def _embed_pictures(markdown: str, handout: Path, attachments: dict[str, Any]) -> str:

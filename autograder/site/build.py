@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,16 +10,10 @@ from filelock import FileLock
 
 from ..course.writing import replacing_folder
 from ..model.errors import LensesError
+from .tools import run_tool
 
 EXTENSION = "autograder.site.extension"
-START_JUPYTER_BOOK = """
-import sys
-sys.modules["rfc3987_syntax"] = None  # It is optional, and takes jsonschema a second or two to import.
-from jupyter_book.cli.main import main
-main()
-"""
-# With -P, a file in the course folder cannot stand in for an installed module.
-JUPYTER_BOOK = [sys.executable, "-P", "-c", START_JUPYTER_BOOK]
+BOOK_MODULES = ["jupyter_book", "sphinx-mathjax-offline", "jupyterlite_core", "jupyterlite_pyodide_kernel"]
 STRICTLY = ["--quiet", "--nitpick", "--warningiserror", "--keep-going"]
 TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -57,7 +50,7 @@ def build_pdf(site: Path) -> Path:
 
 
 def _require_book(root: Path) -> None:
-    if not all(map(find_spec, ["jupyter_book", "sphinx-mathjax-offline"])):
+    if not all(map(find_spec, BOOK_MODULES)):
         raise LensesError("Building the book needs more packages. In a clone of Three Lenses: pip install '.[book]'")
     for name in ("_config.yml", "_toc.yml"):
         if not (root / name).is_file():
@@ -69,8 +62,8 @@ def _require_book(root: Path) -> None:
 def _run_jupyter_book(root: Path, staging: Path) -> None:
     config = staging / "_config.yml"
     config.write_text(_with_installed_extension(root / "_config.yml"), "utf-8")
-    command = [*JUPYTER_BOOK, "build", str(root), "--config", str(config), "--path-output", str(staging), *STRICTLY]
-    result = subprocess.run(command, capture_output=True, text=True)
+    arguments = ["build", str(root), "--config", str(config), "--path-output", str(staging), *STRICTLY]
+    result = run_tool("jupyter_book.cli.main", arguments)
     if result.returncode:
         raise LensesError(f"The book did not build.\n\n{_cause(result.stderr)}")
     sys.stderr.write(result.stderr)  # Notes, such as which handouts were left out.

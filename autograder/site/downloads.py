@@ -69,5 +69,6 @@ def _packed_kit(code: str, root: Path) -> str:
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in [*kit_files(root), *book.glob("data/README.md")]:
             if path.suffix != ".csv" or path.stem in code:
-                archive.writestr(path.relative_to(book).as_posix(), path.read_bytes())
+                entry = zipfile.ZipInfo(path.relative_to(book).as_posix())  # Its date is fixed, so builds agree.
+                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
     return textwrap.fill(base64.b64encode(packed.getvalue()).decode(), 120)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,8 @@ KIT_PATTERNS = ["kit/[!.]*.py", "kit/[!.]*.js", "kit/[!.]*.css", "data/[!.]*.csv
 PYTHON = {"name": "python", "pygments_lexer": "ipython3"}
 MOST_KERNELS = 4
 CELL_SECONDS = 300
+# Kernels that start together can race for a TCP port, but not for a socket file of their own. Windows has only TCP.
+TRANSPORT = "tcp" if sys.platform == "win32" else "ipc"
 # The cores go to whole chapters.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
@@ -114,8 +117,7 @@ def _executed(sources: list[str], root: Path) -> NotebookNode:
 
 def _run(notebook: NotebookNode, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        # Kernels that start together can race for a TCP port, but not for a socket file of their own.
-        kernel = AsyncKernelManager(transport="ipc", connection_file=f"{scratch}/kernel.json")
+        kernel = AsyncKernelManager(transport=TRANSPORT, connection_file=f"{scratch}/kernel.json")
         client = NotebookClient(notebook, km=kernel, timeout=CELL_SECONDS)
         client.execute(cwd=folder, env=os.environ | ONE_THREAD, cleanup_kc=True)
     for cell in notebook.cells:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,14 +10,17 @@ from typing import Any
 
 import nbformat
 from docutils import nodes
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
-from ..course.course import SET_BOOK_URL, Course
+from ..course.course import LOCAL_BOOK, SET_BOOK_URL, Course
 from ..model.errors import LensesError
 from . import assignments, downloads, execution, handouts, problems, publishable, search
+from .browser.app import write_app
+from .browser.notebooks import Contents, link
 from .markdown import PlainMarkdown
 
 HERE = Path(__file__).parent
@@ -35,6 +39,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # When a value marked "env" changes, Sphinx reads every page again.
     app.add_config_value("lenses_inputs", "", "env")
     app.add_config_value("lenses_handouts", [], "env")
+    app.add_config_value("lenses_pyodide", "", "")  # a folder, if the site is to serve Python itself
 
     app.add_directive("assignment", assignments.AssignmentBox)
     for name, directive in problems.DIRECTIVES.items():
@@ -67,7 +72,7 @@ def configure(app: Sphinx, config: Config) -> None:
     config.html_static_path.append(str(HERE / "static"))
     config.templates_path.append(str(HERE / "templates"))
     config.nb_custom_formats = {".md": [f"{execution.__name__}.read", {"root": str(root)}]}
-    config.lenses_inputs = execution.digest([*execution.kit_files(root), *sorted(HERE.glob("*.py"))])
+    config.lenses_inputs = execution.digest([*execution.kit_files(root), *sorted(HERE.rglob("*.py"))])
 
     course = Course.open(root)
     published, withdrawn = handouts.published_and_withdrawn(course)
@@ -91,10 +96,12 @@ def run_chapters(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
 
 
 def offer_notebook(app: Sphinx, doctree: nodes.document) -> None:
-    """Put a link to a chapter's download under its title."""
-    chapter = chapter_file(app.env, app.env.docname)
-    if chapter and app.env.docname != app.config.root_doc:
-        offer = f'<p class="download"><a href="{chapter.stem}.ipynb" download>Download as a notebook</a></p>'
+    """Put the ways to run a chapter under its title."""
+    page = app.env.docname
+    chapter = chapter_file(app.env, page)
+    if chapter and page != app.config.root_doc:
+        download = f'<a href="{chapter.stem}.ipynb" download>Download as a notebook</a>'
+        offer = f'<p class="download">{link(page, f"{page}.ipynb")} {download}</p>'
         next(doctree.findall(nodes.section)).insert(1, nodes.raw("", offer, format="html"))
 
 
@@ -106,26 +113,48 @@ def refuse_private_files(app: Sphinx, env: BuildEnvironment) -> None:
     publishable.check_book(Course.open(root), used)
 
 
+@plain_errors()
 def finish(app: Sphinx, error: Exception | None) -> None:
     if error or app.statuscode or app.builder.format != "html":
         return
     search.write_index(app)
     write_downloads(app)
+    write_browser_app(app)
+
+
+def chapter_notebooks(app: Sphinx, address: str) -> Iterator[tuple[str, NotebookNode]]:
+    """Each chapter's page, and the chapter as a notebook whose links to the book start with `address`."""
+    root = Path(app.srcdir)
+    page_of_label = {label: page for label, (page, _) in app.env.domaindata["std"]["anonlabels"].items()}
+    for docname in app.env.found_docs - {app.config.root_doc}:
+        if chapter := chapter_file(app.env, docname):
+            executed = execution.read(chapter.read_text("utf-8"), root)
+            yield docname, downloads.standalone(executed, PlainMarkdown(page_of_label, address), root)
 
 
 def write_downloads(app: Sphinx) -> None:
     root = Path(app.srcdir)
     address = published_address(root)
-    page_of_label = {label: page for label, (page, _) in app.env.domaindata["std"]["anonlabels"].items()}
-    for docname in app.env.found_docs - {app.config.root_doc}:
-        if chapter := chapter_file(app.env, docname):
-            executed = execution.read(chapter.read_text("utf-8"), root)
-            notebook = downloads.standalone(executed, PlainMarkdown(page_of_label, address), root)
-            nbformat.write(notebook, Path(app.outdir, f"{docname}.ipynb"))
+    for page, notebook in chapter_notebooks(app, address):
+        nbformat.write(notebook, Path(app.outdir, f"{page}.ipynb"))
     for name in app.config.lenses_handouts:
         handouts.write_downloads(root / handouts.FOLDER / name, Path(app.outdir, assignments.PAGES), address)
     if app.config.lenses_handouts and not address:
         print(f"In the handouts that students download, links to the book are dead. {SET_BOOK_URL}", file=sys.stderr)
+
+
+def write_browser_app(app: Sphinx) -> None:
+    root = Path(app.srcdir)
+    distribution = root / app.config.lenses_pyodide if app.config.lenses_pyodide else None
+    with tempfile.TemporaryDirectory() as folder:
+        contents = Contents(Path(folder))
+        # The bar above a notebook leads such links to the site that it is in, wherever that is.
+        for page, notebook in chapter_notebooks(app, LOCAL_BOOK):
+            contents.add_chapter(page, notebook, execution.kit_files(root))
+        for name in app.config.lenses_handouts:
+            contents.add_handout(f"{assignments.PAGES}/{name}", root / handouts.FOLDER / name)
+        if any(contents.folder.iterdir()):
+            write_app(Path(app.outdir), contents, distribution)
 
 
 def published_address(root: Path) -> str:

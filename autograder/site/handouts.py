@@ -66,12 +66,12 @@ def cells_for_reading(handout: Path) -> list[NotebookNode]:
 
 def download_name(handout: Path) -> str:
     """What the handout's page offers: its notebook if that is all there is, and otherwise its zip."""
-    return f"{handout.name}.ipynb" if len(_files(handout, "")) == 1 else f"{handout.name}.zip"
+    return f"{handout.name}.ipynb" if len(files_to_publish(handout, "")) == 1 else f"{handout.name}.zip"
 
 
 def write_downloads(handout: Path, folder: Path, address: str) -> None:
     """Every handout has a zip, so that a link to that outlasts a change in what the handout holds."""
-    files = _files(handout, address)
+    files = files_to_publish(handout, address)
     with zipfile.ZipFile(folder / f"{handout.name}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
@@ -80,7 +80,7 @@ def write_downloads(handout: Path, folder: Path, address: str) -> None:
         (folder / f"{handout.name}.ipynb").write_bytes(notebook)
 
 
-def _files(handout: Path, address: str) -> Files:
+def files_to_publish(handout: Path, address: str) -> Files:
     """Their links point at the published site, if that has an address."""
     files = {}
     for path in visible_files(handout):

@@ -92,6 +92,11 @@ def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, assignmen
     assert not re.search("_unpack_handout|in globals", parsed(page).get_text())
 
 
+def is_program(path):
+    """Whether a file of the site is a script or a style of the theme or of JupyterLite, rather than the course's."""
+    return "_static" in path.parts or (path.parts[0] == "lite" and path.parts[1] != "files")
+
+
 @pytest.fixture(scope="module")
 def published(site):
     """All the text that a visitor can get at, without its white space."""
@@ -101,7 +106,7 @@ def published(site):
             texts.append(parsed(path).get_text())
         elif path.suffix == ".zip":
             texts += unzipped(path).values()
-        elif path.is_file() and "_static" not in path.parts:
+        elif path.is_file() and not is_program(path.relative_to(site)):
             texts.append(path.read_text("utf-8", errors="replace"))
     notebooks = [nbformat.reads(text, as_version=4) for text in texts if '"nbformat":' in text]
     texts += [opened(path.read_bytes()).decode(errors="replace") for path in site.rglob("*.ipynb")]
