@@ -7,7 +7,13 @@ Function = TypeVar("Function")
 
 
 def mistake(
-    question: str, *, see: str = "", rtol: float = 1e-6, judged_on: Sequence[str] = (), any_column_order: bool = False
+    question: str,
+    *,
+    see: str = "",
+    rtol: float = 1e-6,
+    judged_on: Sequence[str] = (),
+    any_column_order: bool = False,
+    any_signs: bool = False,
 ) -> Callable[[Function], Function]:
     """A wrong answer to `question`. Its name is the mistake's name and its docstring the hint."""
     return lambda function: function

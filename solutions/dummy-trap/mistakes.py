@@ -235,7 +235,7 @@ def largest_singular_direction(X):
     return right_singular_rows(X)[0]
 
 
-@mistake("null_direction", see="book/solving.html#svd", judged_on=["test_null_direction_of_the_trap"])
+@mistake("null_direction", see="book/solving.html#svd", judged_on=["test_null_direction_of_the_trap"], any_signs=True)
 def column_of_v_transposed(X):
     """You took a column of the third result of `svd`. That result is V transposed, so the singular vectors are its
     rows."""

@@ -23,6 +23,7 @@ class Likeness(NamedTuple):
 
     rtol: float = 1e-6
     any_column_order: bool = False
+    any_signs: bool = False
 
 
 class Signature(NamedTuple):
@@ -82,6 +83,8 @@ def same_reply(reply: Reply, known: Reply, likeness: Likeness) -> bool:
 def _comparable(value: Any, likeness: Likeness) -> Any:
     if isinstance(value, StandIn):
         return value.outline()
+    if likeness.any_signs:
+        value = _without_signs(value)
     return _sort_columns(value) if likeness.any_column_order else replacing(value, _without_identity)
 
 
@@ -90,6 +93,13 @@ def _without_identity(value: Any) -> Any:
     if not isinstance(value, Opaque):
         return value
     return f"<{type_name_of(value) if type_name_of(value) in FAMILIAR_TYPES else 'object'}>"
+
+
+def _without_signs(value: object) -> object:
+    try:
+        return np.abs(numbers(value))
+    except Mismatch:
+        return value
 
 
 def _sort_columns(value: object) -> object:
