@@ -111,7 +111,7 @@ function mendLink(event) {
 
 element("download").onclick = download;
 element("restart").onclick = () => session.restartKernel();
-element("run-all").onclick = () => commands.execute("notebook:run-all-cells");
+element("run-all").onclick = () => session.ready.then(() => commands.execute("notebook:run-all-cells"));
 element("update").onclick = () =>
   moveToNewEdition().catch((error) => report(`The new version could not be opened (${error.message}). Reload to try again.`));
 for (const kind of ["pointerdown", "click"]) document.addEventListener(kind, mendLink, { capture: true });
