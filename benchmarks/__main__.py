@@ -14,10 +14,11 @@ from autograder.course.course import Course
 
 from . import course
 from .compare import compare
+from .marking import marking
 from .measure import CORES
 from .styles import STYLES
 
-PARTS = ["compare", "course", "scale", "commands"]
+PARTS = ["compare", "course", "scale", "commands", "marking"]
 SIZE = click.IntRange(1)
 OTTER_ENV = Path(__file__).parents[1] / "_build" / "otter-env"
 
@@ -27,9 +28,10 @@ OTTER_ENV = Path(__file__).parents[1] / "_build" / "otter-env"
 @click.option("--size", type=SIZE, default=100, help="Submissions in compare and course.")
 @click.option("--slow-size", type=SIZE, help="Give nbgrader and otter only the first so many.  [default: all]")
 @click.option("--style", "styles", multiple=True, type=click.Choice(list(STYLES)), help="Compare only on these.")
-@click.option("--assignment", "names", multiple=True, help="Use only these of the course. scale takes the first.")
+@click.option("--assignment", "names", multiple=True, help="Use only these of the course. Some parts take the first.")
 @click.option("--scale-sizes", type=(SIZE, SIZE), default=(200, 2000), help="The two classes in scale.")
 @click.option("--rerun-size", type=SIZE, default=300, help="The large class in commands.")
+@click.option("--marking-size", type=click.IntRange(10), default=2000, help="The class in marking.")
 @click.option("--otter-env", type=click.Path(path_type=Path), default=OTTER_ENV, help="Where otter is installed.")
 def main(
     parts: tuple[str, ...],
@@ -39,9 +41,10 @@ def main(
     names: tuple[str, ...],
     scale_sizes: tuple[int, int],
     rerun_size: int,
+    marking_size: int,
     otter_env: Path,
 ) -> None:
-    """Run the named parts, or all four, and print Markdown tables. Use an idle Linux machine."""
+    """Run the named parts, or all of them, and print Markdown tables. Use an idle Linux machine."""
     known = Course.open(bundled_course()).assignments()
     if unknown := set(names) - set(known):
         raise click.UsageError(f"The course has no {', '.join(sorted(unknown))}. It has: {', '.join(known)}.")
@@ -63,6 +66,8 @@ def main(
                     course.scale(Path(folder), assignments[0], scale_sizes)
                 case "commands":
                     course.commands(Path(folder), assignments, rerun_size)
+                case "marking":
+                    marking(Path(folder), assignments[0], marking_size)
 
 
 if __name__ == "__main__":

@@ -8,15 +8,23 @@ from ..model.assignment import Assignment, Cell
 from ..model.code import asked_names
 from ..model.ipynb import Json, cell_json
 from .generated import as_answer, submission
+from .written_answers import written_answer
 
-WRITTEN_ANSWER = "This is a generated answer, with a formula to show how maths comes out: $a^2 + b^2 = c^2$."
 # A student's skill is their chance of a right answer. It can pass 1, so that some get everything right.
 SKILLS = (0.35, 1.1)
 EXTRA_CHANCE_OF_WRITING = 0.2
 CHANCE_OF_GIVING_UP = 0.15
 # Which student in each thirty has which accident.
 ACCIDENTS_REPEAT_AFTER = 30
-ACCIDENTS = {4: "renamed", 9: "doubled cell", 13: "lost metadata", 17: "from Colab", 21: "crash", 26: "cut short"}
+ACCIDENTS = {
+    4: "renamed",
+    9: "doubled cell",
+    13: "lost metadata",
+    17: "from Colab",
+    21: "crash",
+    24: "module left at home",
+    26: "cut short",
+}
 
 
 def write_class(assignment: Assignment, folder: Path, size: int, accidents: bool = True) -> None:
@@ -29,7 +37,8 @@ def write_class(assignment: Assignment, folder: Path, size: int, accidents: bool
         accident = ACCIDENTS.get(number % ACCIDENTS_REPEAT_AFTER) if accidents else None
         for name, content in submission(assignment, instead=_answers(assignment, rng)).files.items():
             notebook = json.loads(content)
-            notebook["cells"].append(_added_cell(f"attempt = {number}"))  # no two files are the same
+            # No two files are the same. At the end, this cell would be read as part of a written answer there.
+            notebook["cells"].insert(0, _added_cell(f"attempt = {number}"))
             saved_as, text = _saved(name, notebook, accident)
             (student / saved_as).write_text(text, encoding="utf-8")
 
@@ -42,7 +51,8 @@ def _answers(assignment: Assignment, rng: random.Random) -> dict[str, str]:
         for cell in notebook.with_role("answer", "written"):
             if cell.role == "written":
                 writes = rng.random() < skill + EXTRA_CHANCE_OF_WRITING
-                answers[cell.id] = WRITTEN_ANSWER if writes else cell.handout
+                wording = random.Random(f"{skill} {cell.id}")  # its own, so that the prose does not alter the code
+                answers[cell.id] = written_answer(cell, skill, wording) if writes else cell.handout
             for question in sorted(asked_names(cell.handout)):
                 if code := _code(assignment, cell, question, skill, rng):
                     answers[question] = code
@@ -75,6 +85,10 @@ def _saved(name: str, notebook: Json, accident: str | None) -> tuple[str, str]:
             notebook["cells"] = [cell | {"metadata": {}} for cell in cells]
         case "from Colab":
             cells.insert(1, _added_cell("%pip install seaborn\nfrom google.colab import drive"))
+        case "module left at home":
+            answers = [cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("solution")]
+            for cell in [cell for cell in answers if "\n    return " in cell["source"]][-1:]:
+                cell["source"] = cell["source"].replace("\n    return ", "\n    import my_helpers\n    return ")
         case "crash":
             cells.append(_added_cell("import os\nos._exit(1)"))
     text = json.dumps(notebook, indent=1)

@@ -78,7 +78,9 @@ function keyOf(event) {
 }
 
 function onKey(event) {
-  const { target } = event;
+  if (event.defaultPrevented) return; // a dialog has dealt with it
+  // A dialog that has just closed can keep the focus for a moment.
+  const target = event.target.closest("dialog") ? document.body : event.target;
   const dialog = document.querySelector("dialog[open]");
   if (dialog) {
     if (dialog.id === "notebook-dialog" && event.key.toUpperCase() === "N") dialog.close();

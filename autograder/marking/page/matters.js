@@ -24,7 +24,7 @@ function outcome(id) {
 }
 
 function focusScore() {
-  const field = view.sheet?.question.written ? byId("score") : byId("evidence").querySelector(".first input");
+  const field = view.sheet?.question.written ? byId("score") : byId("evidence").querySelector(".first .points input");
   field?.focus();
 }
 

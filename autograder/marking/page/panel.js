@@ -54,7 +54,7 @@ function itemRow(item, key) {
     { type: "button", className: "item", onclick: () => toggleItem(item) },
     key && keyCap(key),
     item.html ? html("span", item.html) : element("span", {}, item.text),
-    item.points !== null && element("b", { className: item.points < 0 ? "negative" : "" }, signedPoints(item.points)),
+    item.points !== null && element("b", { "data-sign": Math.sign(item.points) }, signedPoints(item.points)),
   );
   const edit = button("", () => editItem(view.sheet.question, item), { className: "quiet edit" });
   edit.setAttribute("aria-label", `Edit: ${item.text}`);
