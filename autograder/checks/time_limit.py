@@ -1,12 +1,15 @@
 """Stopping a call that would never end, inside the student's own Python."""
 
+import dis
 import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any
 from unittest import mock
 
@@ -52,7 +55,9 @@ def _is_debugging() -> bool:
 @contextmanager
 def _alarm(seconds: float, too_long: str) -> Iterator[None]:
     def ring(number: int, frame: FrameType | None) -> None:
-        if not _is_debugging():
+        # Raised anywhere else, it could keep the alarm from being switched off.
+        is_in_call = any(outer.f_code is call_in.__code__ for outer, _ in traceback.walk_stack(frame))
+        if is_in_call and not _is_debugging():
             raise Stopped(too_long)
 
     previous = signal.signal(signal.SIGALRM, ring)
@@ -77,11 +82,24 @@ def _watching_lines(seconds: float, too_long: str, namespace: dict[str, Any]) ->
             raise Stopped(too_long)
         return on_line
 
-    sys.settrace(lambda frame, event, argument: on_line if frame.f_globals is namespace else None)
+    def on_call(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_globals is not namespace:
+            return None
+        frame.f_trace = on_line
+        frame.f_trace_opcodes = _jumps_to_itself(frame.f_code)
+        return on_line
+
+    sys.settrace(on_call)
     try:
         yield
     finally:
         sys.settrace(None)
+
+
+@lru_cache
+def _jumps_to_itself(code: CodeType) -> bool:
+    """`while True: pass` is a single instruction, and so never starts another line."""
+    return any(step.opcode in dis.hasjrel and step.argval == step.offset for step in dis.get_instructions(code))
 
 
 @contextmanager

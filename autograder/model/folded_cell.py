@@ -27,14 +27,19 @@ TEMPLATE = f'''\
 # {LABEL} It unpacks the self-check and any data.
 def {UNPACKER}(book, archive):
     """There is no need to read or change this cell. Grading leaves it out."""
-    import base64, io, sys, tempfile, zipfile, zlib
+    import base64
+    import io
+    import sys
+    import tempfile
+    import zipfile
+    import zlib
 
     if False:  # In a browser, Python fetches the libraries that a cell names in an import.
-        import {{libraries}}
+        import {{libraries}}  # noqa: E401, F401, I001
     folder = tempfile.mkdtemp(prefix="selfcheck-")
     zipfile.ZipFile(io.BytesIO(zlib.decompress(base64.b64decode(archive)))).extractall(folder)
-    for name in [name for name in sys.modules if name.partition(".")[0] == "selfcheck"]:
-        del sys.modules[name]  # It may be another assignment's.
+    for loaded in [name for name in sys.modules if name.partition(".")[0] == "selfcheck"]:
+        del sys.modules[loaded]  # It may be another assignment's.
     sys.path.insert(0, folder)
     import selfcheck
 
@@ -47,7 +52,7 @@ selfcheck = {UNPACKER}(
     archive="{{archive}}",
 )'''
 FIELDS = re.compile(
-    r'^ {8}import (?P<libraries>[\w, ]+)$.*?^ {4}book="(?P<book>[^"]*)",\n {4}archive="(?P<archive>[^"]*)"',
+    r'^ {8}import (?P<libraries>[\w, ]+)  #.*?^ {4}book="(?P<book>[^"]*)",\n {4}archive="(?P<archive>[^"]*)"',
     re.MULTILINE | re.DOTALL,
 )
 # The cell's parts, each of which may be found alone in a cell that was split, merged or reformatted.

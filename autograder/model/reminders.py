@@ -7,13 +7,15 @@ author's line. Grading and the site take it off again, and so see the cell as th
 import re
 
 IMPORT = re.compile(r"^from selfcheck import [\w, ]+$", re.MULTILINE)
-GUARDED_IMPORT = """\
+GUARDED_IMPORT = """
 if "selfcheck" in globals():
     {line}
 else:
     print("Run the folded cell above first, then this one again.")"""
 IMPORT_WITH_GUARD = re.compile(
-    r"""^if ["']selfcheck["'] in globals\(\):\n +(?P<line>from selfcheck import .*)\nelse:\n +print\(["'].*["']\)$""",
+    r"""^\n?if ["']selfcheck["'] in globals\(\):\n"""
+    r""" +(?P<line>from selfcheck import .*)\n"""
+    r"""else:\n +print\(["'].*["']\)$""",
     re.MULTILINE,
 )
 
@@ -31,7 +33,11 @@ def with_reminders(code: str) -> str:
     def guarded_call(call: re.Match[str]) -> str:
         return GUARDED_CALL.format(line=call[0], function=call[0].partition("(")[0])
 
-    code = IMPORT.sub(lambda line: GUARDED_IMPORT.format(line=line[0]), code)
+    def guarded_import(line: re.Match[str]) -> str:
+        guarded = GUARDED_IMPORT.format(line=line[0])
+        return guarded if line.start() else guarded.lstrip()  # A blank line parts it from the imports above.
+
+    code = IMPORT.sub(guarded_import, code)
     return CALL.sub(guarded_call, code)
 
 

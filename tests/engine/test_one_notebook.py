@@ -282,6 +282,7 @@ def test_a_package_that_an_answer_lacks_is_named_as_pip_knows_it(desk):
 
 
 LOOPS = {
+    "plain": "while True: pass",
     "that catches errors": "while True:\n        try: sum(range(999))\n        except Exception: pass",
     "in a helper": "spin()\ndef spin():\n    while True: np.ones(3)",
 }
