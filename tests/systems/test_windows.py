@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from sites import add_book
 from support import REPO, hand_in, make_course, run, travel_notebook
 
 from autograder.course.course import Course
@@ -18,11 +19,7 @@ from autograder.grading.records import records_of
 from autograder.model.result import QuestionResult, Result, ShownCell
 
 pytestmark = pytest.mark.windows
-AS_ON_WINDOWS = {
-    "PYTHONPATH": str(Path(__file__).with_name("windows")),
-    "PYTHONWARNDEFAULTENCODING": "1",
-    "PYTHONIOENCODING": "ascii",  # what all the code pages that a pipe may have there can hold
-}
+AS_ON_WINDOWS = {"PYTHONPATH": str(Path(__file__).with_name("windows")), "PYTHONWARNDEFAULTENCODING": "1"}
 STUDENT = "Zoë 旅"
 WRITERS_AT_ONCE = """
 from concurrent.futures import ThreadPoolExecutor
@@ -49,6 +46,12 @@ with open("grades.csv", "rb"):
 
 def on_windows(root, *command, ok=True):
     return run(root, *command, ok=ok, env=AS_ON_WINDOWS)
+
+
+@pytest.fixture(autouse=True)
+def own_temporary_folder(tmp_path_factory, monkeypatch):
+    """The files that stand for locked folders go there."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("locks")))
 
 
 @pytest.fixture
@@ -82,6 +85,7 @@ def course(tmp_path):
         "import socket; socket.AF_UNIX",
         "import sys; assert sys.platform != 'win32'",
         "import pathlib; pathlib.Path('a').write_text('text')",
+        "print('\\u65c5')",
         "import os; os.symlink('a', 'b')",
         "open('aux.csv', 'wb')",
         "open('12:00', 'wb')",
@@ -92,7 +96,7 @@ def course(tmp_path):
 def test_the_stand_in_refuses_what_windows_would(tmp_path, code):
     attempt = f"try: exec({code!r}, {{'__name__': 'autograder.example'}})\nexcept Exception: print('refused')"
     (tmp_path / "plain").mkdir()
-    assert not run(tmp_path / "plain", sys.executable, "-c", attempt).stdout
+    assert "refused" not in run(tmp_path / "plain", sys.executable, "-c", attempt).stdout
     assert on_windows(tmp_path, sys.executable, "-c", attempt).stdout == "refused\n"
 
 
@@ -159,6 +163,19 @@ def test_the_terms_table_and_next_years_course(course, tmp_path):
     assert {row["student"]: row["total"] for row in rows} == {STUDENT: "6", "absent": ""}
     on_windows(tmp_path, "lenses", "init", "next", "--from", course)
     assert sorted(path.name for path in (tmp_path / "next").iterdir()) == ["nbgrader_config.py", "solutions"]
+
+
+@pytest.mark.slow
+def test_book(tmp_path):
+    on_windows(tmp_path, "lenses", "init", "whole")
+    root = tmp_path / "Course 旅"
+    add_book(root)
+    for folder in ("solutions", "exercises"):
+        (root / folder).mkdir()
+        (tmp_path / "whole" / folder / "price").rename(root / folder / "price")
+    (tmp_path / "whole/nbgrader_config.py").rename(root / "nbgrader_config.py")
+    on_windows(root, "lenses", "book")
+    assert "Welcome" in (root / "_build/html/book/index.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("command", ["grade travel", "grade travel --scheduler inproc://nowhere", "demo", "release"])

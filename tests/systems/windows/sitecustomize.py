@@ -77,7 +77,7 @@ class OnWindows:
 
 
 def import_as_on_windows(name, globals=None, locals=None, fromlist=(), level=0):
-    importer = sys._getframe(1).f_globals.get("__name__") or ""
+    importer = (globals or {}).get("__name__") or ""
     # C code imports on behalf of whoever called it, and passes a list where an import statement does not.
     is_ours = not level and not isinstance(fromlist, list) and re.match(OURS, importer)
     if is_ours and name in MISSING_MODULES:
@@ -120,6 +120,8 @@ if sys.platform != "win32":
     builtins.__import__ = import_as_on_windows
     os.rename = rename_onto_nothing
     sys.addaudithook(keep_the_rules_for_files)
+    if "utf8" not in sys._xoptions:
+        sys.stdout.reconfigure(encoding="ascii")  # a pipe has a code page there, and this is what all of them hold
 # With PYTHONWARNDEFAULTENCODING set, Python warns wherever text would be in the system's code page.
 warnings.filterwarnings("ignore", category=EncodingWarning)
 warnings.filterwarnings("error", category=EncodingWarning, module=OURS)
