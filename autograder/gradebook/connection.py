@@ -16,8 +16,7 @@ def connect(course: Course) -> sql.Engine:
     _refuse_if_lost(course)
     if database_file(course.gradebook_address):
         engine = sql.create_engine(course.gradebook_address, connect_args={"timeout": BUSY_SECONDS})
-        # Taking the write lock first means that nothing formgrader saves can fall between a read and a write.
-        sql.event.listen(engine, "begin", lambda db: db.exec_driver_sql("BEGIN IMMEDIATE"))
+        sql.event.listen(engine, "begin", _begin)
     else:
         engine = sql.create_engine(course.gradebook_address)
     with engine.begin() as db:
@@ -29,6 +28,16 @@ def connect(course: Course) -> sql.Engine:
         OUR_TABLES.create_all(db)
         require_known_format(db)
     return engine
+
+
+def for_reading(engine: sql.Engine) -> sql.Engine:
+    """The same engine, for transactions that write nothing and so need not queue with those that do."""
+    return engine.execution_options(only_reads=True)
+
+
+def _begin(db: sql.Connection) -> None:
+    """Taking the write lock first means that nothing formgrader saves can fall between a read and a write."""
+    db.exec_driver_sql("BEGIN" if db.get_execution_options().get("only_reads") else "BEGIN IMMEDIATE")
 
 
 def _refuse_if_lost(course: Course) -> None:

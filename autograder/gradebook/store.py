@@ -159,9 +159,8 @@ class Gradebook:
 
     def remarks(self) -> dict[str, list[str]]:
         """What is stored about the whole batch, by topic."""
-        query = REMARKS.select().filter_by(assignment=self.assignment.name).order_by(REMARKS.c.topic)
         with self.engine.begin() as db, self._naming_damage("a remark"):
-            return {row.topic: row.lines for row in db.execute(query)}
+            return read_remarks(db, self.assignment.name)
 
     def due_dates(self) -> DueDates:
         """The deadline and the extensions that were set in formgrader."""
@@ -213,6 +212,12 @@ def read_fingerprints(db: sql.Connection, assignment: str) -> dict[str, str]:
     """By student, what their result was made from. It is a quick way to tell whether anyone has been graded anew."""
     query = sql.select(RESULTS.c.student, RESULTS.c.fingerprint).filter_by(assignment=assignment)
     return {row.student: row.fingerprint for row in db.execute(query)}
+
+
+def read_remarks(db: sql.Connection, assignment: str) -> dict[str, list[str]]:
+    """What is stored about the whole batch, by topic."""
+    query = REMARKS.select().filter_by(assignment=assignment).order_by(REMARKS.c.topic)
+    return {row.topic: row.lines for row in db.execute(query)}
 
 
 def _replace_remarks(db: sql.Connection, assignment: str, topic: str, lines: list[str]) -> None:

@@ -12,9 +12,10 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from ..course.config import CONFIG_FILE
 from ..course.course import Course
 from ..course.database import database_file, holds_results, unusable
-from ..gradebook.connection import connect
+from ..gradebook.connection import connect, for_reading
 from ..gradebook.earlier_answers import earlier_answer
 from ..gradebook.ledger import Ledger
 from ..gradebook.store import follow_rubrics, read_fingerprints, read_results
@@ -38,8 +39,9 @@ class Desk:
         self.name = name
         self._require_graded()
         self.engine = connect(course)
+        self.reader = for_reading(self.engine)
         gradebook = database_file(course.gradebook_address)
-        self._source = Watch(lambda: course.source(name).rglob("*"))
+        self._source = Watch(lambda: [course.root / CONFIG_FILE, *course.source(name).rglob("*")])
         self._report = Watch(lambda: [course.report(name)])  # every command that changes a result ends by writing it
         self._gradebook = Watch(lambda: [gradebook]) if gradebook else None
         self._lock = RLock()
@@ -61,10 +63,10 @@ class Desk:
         self.engine.dispose()
 
     @contextmanager
-    def ledger(self) -> Iterator[Ledger]:
+    def ledger(self, only_reads: bool = False) -> Iterator[Ledger]:
         """One transaction. What was done in it is on the disk when the block ends."""
         try:
-            with self.engine.begin() as db:
+            with (self.reader if only_reads else self.engine).begin() as db:
                 yield Ledger(db, self.roster.setup.assignment)
         except sql.exc.DatabaseError as error:
             raise unusable(self.course.gradebook_address, error.orig) from error
@@ -81,6 +83,7 @@ class Desk:
                     "questions": questions,
                     "students": {alias: {"id": one.id, "name": one.name} for alias, one in students.items()},
                     "flagged": self.roster.flagged(),
+                    "remarks": self.roster.remarks(),
                 }
                 answers = [student.saved.notebooks for student in students.values()]
                 self._outline = outline | {"version": digest_of(outline, answers)}
@@ -89,8 +92,9 @@ class Desk:
     def exchange(self, actions: Sequence[Action], cursor: str) -> Json:
         """Carry out a page's actions, and tell it what has changed since it was given `cursor`."""
         actions = [self.with_student_ids(action) for action in actions]
-        with self.ledger() as ledger:
-            refused = [action.id for action in actions if ledger.carry_out(action)]
+        with self.ledger(only_reads=not actions) as ledger:
+            for action in actions:
+                ledger.carry_out(action)
         with self._lock:
             run, _, version = cursor.partition("-")
             since = int(version) if run == self._run and version.isdecimal() else 0
@@ -98,32 +102,31 @@ class Desk:
                 self._read_marks(_touched_by(actions))  # this is quick, and the page's next poll brings the rest
             else:
                 self._catch_up()
-            with self.ledger() as ledger:
+            with self.ledger(only_reads=True) as ledger:
                 shared, conflicts = shared_entries(ledger), conflict_entries(ledger, self.roster.alias)
             return {
                 "cursor": f"{self._run}-{self._version}",
                 "marks": {key: entry for key, (changed, entry) in self._marks.items() if changed > since},
                 "shared": shared,
                 "conflicts": conflicts,
-                "refused": refused,
                 "outlineVersion": self.outline()["version"],
                 "notices": self._notices(),
             }
 
     def history(self, most: int) -> list[Action]:
         """The latest actions of all markers."""
-        with self.ledger() as ledger:
+        with self.ledger(only_reads=True) as ledger:
             return [with_students_renamed(action, self.roster.alias) for action in ledger.history(most)]
 
     def work(self, alias: str, with_names: bool = False) -> Work:
         """A student's work. An unknown alias is a KeyError."""
         student = self.roster.students[alias]
-        [saved] = read_results(self.engine, self.name, student.id) or [student.saved]
+        [saved] = read_results(self.reader, self.name, student.id) or [student.saved]
         return Work(self.roster, student, saved, with_names)
 
     def answer(self, work: Work, question: str, since: str | None = None) -> Json:
         """An answer, with what has changed since the version whose digest is `since`, or else since it was marked."""
-        with self.engine.begin() as db:
+        with self.reader.begin() as db:
             earlier = earlier_answer(db, self.name, work.result.student, question, since)
         return work.answer(question, earlier)
 
@@ -133,10 +136,11 @@ class Desk:
         return with_students_renamed(action, lambda alias: students[alias].id if alias in students else alias)
 
     def _read_source(self) -> None:
-        roster = Roster(self.course, Setup.of(self.course, self.name))
+        course = Course.open(self.course.root)
+        roster = Roster(course, Setup.of(course, self.name))
         with self.engine.begin() as db:
             self.source_changes = follow_rubrics(db, roster.setup.assignment) or self.source_changes
-        roster.update(self.engine)
+        roster.update(self.reader)
         self.roster, self._outline, self._source_problem = roster, None, ""
 
     def _catch_up(self) -> None:
@@ -149,10 +153,10 @@ class Desk:
                 self._source_problem = f"The source cannot be read, so its last version is shown. {error}"
         is_new_report = self._report.has_changed()
         if is_new_source or is_new_report or self._gradebook is None or self._gradebook.has_changed():
-            with self.engine.begin() as db:
+            with self.reader.begin() as db:
                 fingerprints = read_fingerprints(db, self.name)
             if is_new_report or fingerprints != self._fingerprints:
-                self.roster.update(self.engine)
+                self.roster.update(self.reader)
                 self._fingerprints, self._outline = fingerprints, None
             self._read_marks(self._worth_showing())
 
@@ -167,7 +171,7 @@ class Desk:
         aliases = {student.id: alias for alias, student in self.roster.students.items()}
         self._version += 1
         for question, students in wanted.items():
-            with self.ledger() as ledger:
+            with self.ledger(only_reads=True) as ledger:
                 marks = ledger.marks(question, students)
             known = {student: mark for student, mark in marks.items() if student in aliases}
             for key, entry in mark_entries(question, known, aliases.__getitem__).items():
@@ -178,8 +182,8 @@ class Desk:
         notices = [self._source_problem, *self.source_changes]
         if self.roster.is_outdated:
             notices.append(
-                f"The assignment or the grader has changed. Run `lenses grade {self.name}` before you export. "
-                "You can go on marking while it runs."
+                f"Some work has not been graded since it came or the assignment changed. "
+                f"Run `lenses grade {self.name}` before you export. You can go on marking while it runs."
             )
         return [notice for notice in notices if notice]
 

@@ -17,7 +17,7 @@ def publish(desk: Desk) -> None:
     """Write the feedback that has changed, and the class report. It waits for a regrade to end."""
     course = Course.open(desk.course.root)  # a deadline may have moved since marking began
     assignment = course.assignment(desk.name)
-    with desk.engine.begin() as db:
+    with desk.reader.begin() as db:
         loses_marks = would_remove_cells(db, assignment)
     if loses_marks:  # perhaps only for a moment, while someone edits the source
         raise LensesError(

@@ -10,7 +10,7 @@ from ..course.course import Course
 from ..gradebook.flags import flag_id
 from ..gradebook.saved import SavedResult
 from ..gradebook.shown_cells import NotebookFiles
-from ..gradebook.store import read_results
+from ..gradebook.store import read_remarks, read_results
 from ..grading.records import OUTDATED, notes_on
 from ..grading.repair.choose import DOCUMENTS
 from ..grading.setup import Setup
@@ -55,6 +55,8 @@ class Roster:
         self.name = setup.assignment.name
         self.students: dict[str, Student] = {}  # by alias
         self.notebooks = NotebookFiles(course, self.name)
+        self._has_ungraded = False
+        self._remarks: dict[str, list[str]] = {}
         self._answers: dict[tuple[str, str], dict[str, _Answer]] = {}  # by student and version of their notebooks
 
     def alias(self, student: str) -> str:
@@ -67,6 +69,9 @@ class Roster:
         results = [saved for saved in read_results(engine, self.name) if saved.result.student in present]
         students = [self._student(saved, known.get(saved.result.student, Origin())) for saved in results]
         self.students = {student.alias: student for student in sorted(students, key=lambda one: one.alias)}
+        self._has_ungraded = len(students) < len(present)
+        with engine.begin() as db:
+            self._remarks = read_remarks(db, self.name)
 
     def _student(self, saved: SavedResult, origin: Origin) -> Student:
         notes = [note for note in notes_on(saved, saved.result, origin, self.setup) if note.attention]
@@ -80,7 +85,15 @@ class Roster:
     def is_outdated(self) -> bool:
         """Whether `lenses grade` has something to do again."""
         results = (student.saved for student in self.students.values())
-        return any(saved.setup != self.setup.digest and not saved.overwritten for saved in results)
+        has_changed = any(saved.setup != self.setup.digest and not saved.overwritten for saved in results)
+        return has_changed or self._has_ungraded
+
+    def remarks(self) -> list[dict[str, Any]]:
+        """What needs attention in the batch as a whole, such as files in the download that were not collected."""
+        return [
+            {"id": digest_of(topic, lines)[:20], "title": topic, "lines": [sentence(line) for line in lines]}
+            for topic, lines in self._remarks.items()
+        ]
 
     def flagged(self) -> list[dict[str, Any]]:
         """Those who need attention, and first those who have no score."""

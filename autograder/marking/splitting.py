@@ -5,6 +5,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from ..course.writing import write_atomically
@@ -30,8 +31,8 @@ class _Group:
 def marker_names(option: str) -> list[str]:
     """`--split` takes a number of markers, or their names with commas between."""
     if option.strip().isdecimal():
-        count = int(option)
-        names = [f"marker-{number}" for number in range(1, min(count, MOST_MARKERS + 1) + 1)]
+        wanted = min(int(option), MOST_MARKERS + 1)  # any more are refused just the same
+        names = [f"marker-{number}" for number in range(1, wanted + 1)]
     else:
         names = [name.strip() for name in option.split(",") if name.strip()]
     if not 1 <= len(names) <= MOST_MARKERS:
@@ -56,9 +57,11 @@ def split(desk: Desk, markers: Sequence[str]) -> Iterator[str]:
     if len(waiting) < len(markers):
         yield f"There are only {len(waiting)} different answers to mark, so not everyone gets a file."
         markers = markers[: len(waiting)]
+    folder = _new_folder(desk)
     for number, marker in enumerate(markers):
         groups = waiting[len(waiting) * number // len(markers) : len(waiting) * (number + 1) // len(markers)]
-        path = _write_share(desk, marker, groups, standing)
+        path = folder / f"{desk.name}-{marker}.html"
+        _write_share(desk, path, marker, groups, standing)
         answers = sum(len(group.students) for group in groups)
         yield f"Wrote {path}, with {answers} answers, of which {len(groups)} are different."
     yield (
@@ -78,7 +81,14 @@ def _waiting(outline: Json, marks: dict[str, Json]) -> Iterator[_Group]:
                 yield _Group(question["key"], students, group["excerpt"])
 
 
-def _write_share(desk: Desk, marker: str, groups: list[_Group], standing: Json) -> Path:
+def _new_folder(desk: Desk) -> Path:
+    """An earlier file is never replaced, since it may be the only way to marks that have not been sent back yet."""
+    first = desk.course.report(desk.name).with_name(f"{desk.name}-marking")
+    later = (first.with_name(f"{first.name}-{number}") for number in count(2))
+    return next(folder for folder in chain([first], later) if not folder.exists())
+
+
+def _write_share(desk: Desk, path: Path, marker: str, groups: list[_Group], standing: Json) -> None:
     share = secrets.token_hex(8)
     answers = [(group.question, student) for group in groups for student in group.students]
     keys = [f"mark|{question}|{student}" for question, student in answers]
@@ -89,12 +99,10 @@ def _write_share(desk: Desk, marker: str, groups: list[_Group], standing: Json) 
         "standing": {"marks": {key: standing["marks"][key] for key in keys}, "shared": items},
         **_work_of(desk, answers),
     }
-    path = desk.course.report(desk.name).parent / f"{desk.name}-marking" / f"{desk.name}-{marker}.html"
     write_atomically(path, marking_page(desk, marker, data))
     students = desk.roster.students
     with desk.ledger() as ledger:
         give_share(ledger.db, desk.name, share, marker, [(question, students[one].id) for question, one in answers])
-    return path
 
 
 def _outline_of(outline: Json, groups: list[_Group]) -> Json:
@@ -103,7 +111,7 @@ def _outline_of(outline: Json, groups: list[_Group]) -> Json:
     for group in groups:
         by_question[group.question].append({"students": group.students, "excerpt": group.excerpt})
     questions = [one | {"groups": by_question[one["key"]]} for one in outline["questions"] if one["key"] in by_question]
-    return {"questions": questions, "students": {}, "flagged": []}
+    return {"questions": questions, "students": {}}
 
 
 def _work_of(desk: Desk, answers: list[tuple[str, str]]) -> Json:

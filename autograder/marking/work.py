@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
@@ -43,7 +44,7 @@ class Work:
         now = text_behind(self.result, question)
         return {
             "digest": self.result.answers[question],
-            "html": Markup().join(self._cell(cell, stands_out=False) for cell in cells),
+            "html": self._cells(cells),
             "changes": None if earlier is None else differences(self._text(earlier), self._text(now)),
             "hasDocuments": self.roster.has_documents(self.result),
         }
@@ -59,9 +60,10 @@ class Work:
         return cells + [{"key": "", "html": html} for html in self._documents()]
 
     def evidence(self) -> dict[str, Any]:
-        """What the checks said, the cells that failed, and the files that came."""
+        """What the checks said, the cells that failed, the student's code, and the files that came."""
         cells = [cell for notebook in self.result.notebooks.values() for cell in notebook]
-        failed = [cell for cell in cells if cell.error or cell.for_marker]
+        failed = [replace(cell, outputs=()) for cell in cells if cell.error or cell.for_marker]
+        own_code = [replace(cell, outputs=()) for cell in cells if cell.by_student and cell.kind == "code"]
         questions = [
             {
                 "key": (key := f"{question.notebook}/{question.id}"),
@@ -73,9 +75,13 @@ class Work:
         ]
         return {
             "questions": questions,
-            "failedCells": Markup().join(self._cell(cell, stands_out=False) for cell in failed[:MOST_LISTED]),
+            "failedCells": self._cells(failed[:MOST_LISTED]),
+            "code": self._cells(own_code),
             "files": list(islice(self._files(), MOST_LISTED)),
         }
+
+    def _cells(self, cells: list[ShownCell]) -> Markup:
+        return Markup().join(self._cell(cell, stands_out=False) for cell in cells)
 
     def _cell(self, cell: ShownCell, stands_out: bool) -> Markup:
         if self.redactor:

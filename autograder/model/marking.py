@@ -13,12 +13,8 @@ from msgspec import Meta, Struct
 
 from .result import SCORE_DECIMALS
 
-MOST_POINTS = 10_000
-LONGEST_COMMENT = 20_000
 LONGEST_NAME = 64
 
-Points = Annotated[float, Meta(ge=-MOST_POINTS, le=MOST_POINTS)]
-Comment = Annotated[str, Meta(max_length=LONGEST_COMMENT)]
 Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Verdict = Literal["accepted", "overruled"]
 
@@ -26,17 +22,17 @@ Verdict = Literal["accepted", "overruled"]
 class Item(Struct, frozen=True):
     """A line of a rubric or, without points, a reusable comment."""
 
-    text: Comment
-    points: Points | None = None
+    text: str
+    points: float | None = None
 
 
 class Marking(Struct, frozen=True):
     """What a person has given one answer."""
 
-    base: Points | None = None  # the points before any item; None while the answer has no score from a person
+    base: float | None = None  # the points before any item; None while the answer has no score from a person
     items: tuple[Name, ...] = ()  # the ids of the items and reusable comments that apply, sorted
-    adjustment: Points = 0.0
-    comment: Comment = ""
+    adjustment: float = 0.0
+    comment: str = ""
     stale: bool = False  # the answer has changed since
 
     def score(self, rubric: Mapping[str, Item], max_score: float) -> float | None:

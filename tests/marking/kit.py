@@ -115,9 +115,9 @@ def mark_in_formgrader(root, student, score, question="why"):
 class Served:
     """`lenses mark hw` in a process of its own. It is forked, which spares it the seconds of importing."""
 
-    def __init__(self, root, port=0):
+    def __init__(self, root, port=0, browser=False):
         reading, writing = os.pipe()
-        self.process = multiprocessing.get_context("fork").Process(target=_serve, args=(root, port, writing))
+        self.process = multiprocessing.get_context("fork").Process(target=_serve, args=(root, port, browser, writing))
         self.process.start()
         os.close(writing)
         self._output = os.fdopen(reading)
@@ -137,6 +137,6 @@ class Served:
         self._output.close()
 
 
-def _serve(root, port, output):
+def _serve(root, port, browser, output):
     sys.stdout = os.fdopen(output, "w")
-    run_marking(root, "hw", "Ada", port, browser=False)
+    run_marking(root, "hw", "Ada", port, browser)

@@ -165,6 +165,13 @@ def test_a_decision_on_a_flag_lasts_until_the_work_changes(root, desk):
     assert grade(root, "hw")["fern"]["status"] == "needs_attention"
 
 
+def test_a_fault_of_the_whole_batch_is_in_the_attention_queue(root, desk):
+    write_source(root, test="assert False")
+    grade(root, "hw")
+    desk.exchange([], "")
+    assert "The reference solution" in [remark["title"] for remark in desk.outline()["remarks"]]
+
+
 def test_a_question_that_is_cut_from_the_source_for_a_moment_loses_no_marks(root, desk):
     give(desk, "anna", base=1, question=SKETCH)
     source = root / "source/hw/hw.ipynb"

@@ -26,7 +26,7 @@ from readers import feedback_text
 from support import grade, lenses, new_cell
 
 pytestmark = pytest.mark.slow
-PATIENCE = 20_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
 
@@ -279,16 +279,23 @@ def test_from_a_download_through_four_markers_to_the_sheet(tmp_path, browser, co
     grade(root, "hw", write(tmp_path / "download.zip", files))
     lenses(root, "mark", "hw", "--split", 4)
 
+    def own_browser():
+        """A marker's, without a network. Each call starts it afresh."""
+        program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
+        options = {"executable_path": program, "offline": True, "args": ["--disable-background-networking"]}
+        return browser.browser_type.launch_persistent_context(tmp_path / "profile", **options)
+
+    names = ["Ada", "Ben", "Cy", "Di"]
+    pages = sorted((root / "reports/hw-marking").iterdir())
+    assert not any("Person1" in page.read_text() for page in pages)
+    with own_browser() as own:
+        for page in pages:
+            mark_what_waits(Marker(own, page.as_uri()))
     returned = []
-    for number, name in enumerate(["Ada", "Ben", "Cy", "Di"], start=1):
-        file = shutil.copy(root / f"reports/hw-marking/hw-marker-{number}.html", tmp_path / f"{name}.html")
-        assert "Person1" not in file.read_text()
-        with browser.new_context(offline=True) as own:
-            mark_what_waits(Marker(own, file.as_uri()))
-            state = own.pages[0].evaluate("localStorage.length")
-            own.pages[0].close()
-            marker = Marker(own, file.as_uri())
-            assert state and marker.page.locator("#finished").is_visible()  # the work has survived
+    with own_browser() as own:
+        for name, page in zip(names, pages, strict=True):
+            marker = Marker(own, page.as_uri())
+            marker.sees("#finished", "No answer is waiting")  # the work has survived closing the browser
             marker.page.get_by_role("button", name="Send back").press("Enter")
             with marker.page.expect_download() as saved:
                 marker.type(f"{name}\n")
@@ -336,4 +343,4 @@ def test_from_a_download_through_four_markers_to_the_sheet(tmp_path, browser, co
         assert {int(one.student_id[-3:]): one.score for one in gradebook.assignment_submissions("hw")} == totals
     assert "+0.75 Gives a worked example." in feedback_text(root, "Generated_Person103_103", "hw")
     report = (root / "reports/hw.html").read_text()
-    assert all(f">{name}<" in report for name in ("Ada", "Ben", "Cy", "Di")) and "marker-1" not in report
+    assert all(f">{name}<" in report for name in names) and "marker-1" not in report

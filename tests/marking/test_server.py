@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import multiprocessing
 import random
 import threading
 import time
@@ -48,6 +49,16 @@ def test_only_its_own_page_with_the_token_is_answered(root, desk):
         assert scores_in_formgrader(root) == {}
         assert send(server, mark, Origin=server.origin)[0] == 200
     assert "why 2 / 3" in feedback_text(root, "anna", "hw")  # written as the server stopped
+
+
+def test_the_address_that_the_browser_is_started_with_works_once(root, monkeypatch):
+    started = multiprocessing.get_context("fork").Queue()
+    monkeypatch.setattr("webbrowser.open", started.put)
+    monkeypatch.setenv("BROWSER", "any")
+    with Served(root, browser=True) as server:
+        path = started.get().removeprefix(server.origin)
+        assert server.token not in path
+        assert [ask(server, path)[0] for _ in range(2)] == [302, 403]
 
 
 def test_marking_goes_on_while_a_regrade_holds_the_course_and_feedback_follows(root, desk, monkeypatch):

@@ -36,6 +36,14 @@ def test_each_waiting_answer_goes_to_one_marker_without_a_name(root, desk):
     assert not re.search(r"\b(anna|bert|cleo|dana|emil|fern|gina)\b", str([share_in(file) for file in files]))
 
 
+def test_a_second_split_leaves_the_first_files_alone(root):
+    lenses(root, "mark", "hw", "--split", 1)
+    first = root / "reports/hw-marking/hw-marker-1.html"
+    content = first.read_bytes()
+    assert "hw-marking-2" in lenses(root, "mark", "hw", "--split", 1).stdout
+    assert first.read_bytes() == content
+
+
 @pytest.mark.parametrize("markers", ["0", "../up", "Ada,ada", "100000000000"])
 def test_markers_that_cannot_have_a_file_are_refused(root, markers):
     assert "marker" in lenses(root, "mark", "hw", "--split", markers, ok=False).stderr

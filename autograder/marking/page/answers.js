@@ -13,10 +13,16 @@ const FETCHED_AHEAD = 10;
 function here() {
   const questions = writtenQuestions();
   const question =
-    questions.find(({ key }) => key === view.question) ?? questions.find((one) => progressOf(one).waiting) ?? questions[0];
+    questions.find(({ key }) => key === view.question) ??
+    questions.find((one) => progressOf(one).waiting) ??
+    questions[0];
   const groups = groupsOf(question);
   let position = groups.findIndex((group) => group.students.includes(view.student));
-  if (position < 0) position = Math.max(0, groups.findIndex((group) => group.waiting));
+  if (position < 0)
+    position = Math.max(
+      0,
+      groups.findIndex((group) => group.waiting),
+    );
   if (!groups[position].students.includes(view.student)) view.student = groups[position].students[0];
   view.question = question.key;
   return { question, groups, position };
@@ -28,13 +34,22 @@ export function drawAnswers() {
   const { question, groups, position } = here();
   const group = groups[position];
   const shown = view.showsNames ? view.student : group.students[0];
-  drawHeading(shown, `Answer ${(position + 1).toLocaleString("en")} of ${groups.length.toLocaleString("en")}`);
+  drawHeading(
+    shown,
+    `Answer ${(position + 1).toLocaleString("en")} of ${groups.length.toLocaleString("en")}`,
+  );
   drawAnswer(question, group.students);
   drawCallout(calloutFor(question, group));
   drawQuestionTabs();
-  const ahead = after(groups, position).filter((one) => one.waiting).slice(0, FETCHED_AHEAD);
+  const ahead = after(groups, position)
+    .filter((one) => one.waiting)
+    .slice(0, FETCHED_AHEAD);
   for (const next of [groups[position + 1], groups[position - 1], ...ahead].filter(Boolean)) {
     lookUp("answer", answerQuery(question, next.students[0]), false);
+  }
+  for (const other of writtenQuestions().filter((one) => one !== question)) {
+    const others = groupsOf(other);
+    lookUp("answer", answerQuery(other, (others.find((one) => one.waiting) ?? others[0]).students[0]), false);
   }
 }
 
@@ -52,11 +67,21 @@ function calloutFor(question, { students, waiting, isBlank }) {
   if (students.length === 1) return null;
   const alone = { label: "Mark one alone", run: () => markAlone(question) };
   if (value.base !== null && waiting) {
-    const lines = [`Of the ${students.length} students who gave this answer, ${waiting} came later and have no mark.`];
-    return { lines, tone: "warning", choices: [{ label: "Give them this mark", key: "A", run: confirm }, alone] };
+    const lines = [
+      `Of the ${students.length} students who gave this answer, ${waiting} still need its mark.`,
+    ];
+    return {
+      lines,
+      tone: "warning",
+      choices: [{ label: "Give them this mark", key: "A", run: confirm }, alone],
+    };
   }
   const what = isBlank ? "left this blank" : "gave exactly this answer";
-  return { lines: [`${counted(students.length, "student")} ${what}. One mark goes to all.`], tone: "slim", choices: [alone] };
+  return {
+    lines: [`${counted(students.length, "student")} ${what}. One mark goes to all.`],
+    tone: "slim",
+    choices: [alone],
+  };
 }
 
 function markAlone(question) {
@@ -67,7 +92,11 @@ function markAlone(question) {
 function drawQuestionTabs() {
   const tabs = writtenQuestions().map((question) => ({ question, ...progressOf(question) }));
   const box = byId("questions");
-  redraw(box, tabs.map(({ question }) => [question.key, question.title]), () => tabs.map(({ question }) => questionTab(question)));
+  redraw(
+    box,
+    tabs.map(({ question }) => [question.key, question.title]),
+    () => tabs.map(({ question }) => questionTab(question)),
+  );
   tabs.forEach(({ question, all, waiting }, position) => {
     const tab = box.children[position];
     tab.setAttribute("aria-current", question.key === view.question);
@@ -111,4 +140,5 @@ export function stepQuestion(by) {
   if (next) goTo({ queue: "answers", question: next.key, student: null });
 }
 
-export const answersLeft = () => writtenQuestions().reduce((sum, question) => sum + progressOf(question).waiting, 0);
+export const answersLeft = () =>
+  writtenQuestions().reduce((sum, question) => sum + progressOf(question).waiting, 0);

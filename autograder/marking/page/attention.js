@@ -11,7 +11,11 @@ const MOST_LISTED = 100; // around the open one
 function here() {
   const all = matters();
   let position = all.findIndex((matter) => matter.id === view.matter);
-  if (position < 0) position = Math.max(0, all.findIndex((matter) => !matter.outcome));
+  if (position < 0)
+    position = Math.max(
+      0,
+      all.findIndex((matter) => !matter.outcome),
+    );
   view.matter = all[position]?.id;
   return { all, position, matter: all[position] };
 }
@@ -22,7 +26,7 @@ export function drawAttention() {
   const where = `${position + 1} of ${all.length} in this queue`;
   if (student) drawHeading(student, where);
   else {
-    setText(byId("who"), "The marking");
+    setText(byId("who"), "The whole class");
     setText(byId("where"), where);
   }
   if (question) drawAnswer(question, matter.students ?? [student], matter.since);
@@ -68,7 +72,11 @@ function listRow({ id, title, about, cause, isDone }) {
     element("b", { className: "one-line" }, title),
     element("span", { className: "one-line soft" }, about ? `${about} · ${cause}` : cause),
   );
-  return element("button", { type: "button", className: isDone ? "row done" : "row", onclick: () => goTo({ matter: id }) }, text);
+  return element(
+    "button",
+    { type: "button", className: isDone ? "row done" : "row", onclick: () => goTo({ matter: id }) },
+    text,
+  );
 }
 
 /** To the next matter that is not settled. */

@@ -10,7 +10,10 @@ import { goTo, view } from "view.js";
 const dismissed = new Set();
 
 export function drawBar(answersLeft, mattersLeft) {
-  for (const [queue, left] of [["answers", answersLeft], ["attention", mattersLeft]]) {
+  for (const [queue, left] of [
+    ["answers", answersLeft],
+    ["attention", mattersLeft],
+  ]) {
     byId(`show-${queue}`).setAttribute("aria-current", view.queue === queue);
     byId(`${queue}-left`).hidden = !left;
     setText(byId(`${queue}-left`), left.toLocaleString("en"));
@@ -34,13 +37,17 @@ function notices() {
     found.push({ text: `${problem} ${safety}, and they are saved as soon as it answers.`, isBad: true });
   }
   if (isForgetful && start.share) {
-    found.push({ text: "This browser is not keeping your work. Press Send back before you close it.", isBad: true });
+    found.push({
+      text: "This browser is not keeping your work. Press Send back before you close it.",
+      isBad: true,
+    });
   }
   const myActions = new Set(store.mine.map((action) => action.id));
   const isMine = ({ action, by }) => myActions.has(action) || by === store.marker;
   const refused = store.conflicts.filter((conflict) => isMine(conflict) && !decisionOn(conflict.id)?.value);
   if (refused.length && view.queue === "answers") {
-    const text = `Not saved: ${counted(refused.length, "change")} of yours. Someone changed the same thing, or the answer changed.`;
+    const why = "Someone else changed the same thing first, or the answer changed.";
+    const text = `Not saved: ${counted(refused.length, "change")} of yours. ${why}`;
     found.push({ text, isBad: true, matter: refused[0].id });
   }
   return [...found, ...store.notices.filter((text) => !dismissed.has(text)).map((text) => ({ text }))];

@@ -44,11 +44,15 @@ const COMMANDS = [
   onPanel("reuse", COMMENT_KEYS, "Put a reusable comment on, or take it off", pressItemKey),
   onPanel("add-item", ["I"], "Add a rubric item", () => addItem(view.sheet.question, true)),
   onPanel("add-comment", ["K"], "Add a reusable comment", () => addItem(view.sheet.question, false)),
-  onSheet("notebook", ["N"], "The whole notebook", () => showNotebook(inAnswers() ? view.student : attention.openStudent())),
+  onSheet("notebook", ["N"], "The whole notebook", () =>
+    showNotebook(inAnswers() ? view.student : attention.openStudent()),
+  ),
   onSheet("list", ["L"], "List and search the answers", () => inAnswers() && showList()),
   always("previous-question", ["["], "The question before", () => answers.stepQuestion(-1)),
   always("next-question", ["]"], "The question after", () => answers.stepQuestion(1)),
-  onServer("switch", ["G"], "Go to the other queue", () => goTo({ queue: inAnswers() ? "attention" : "answers" })),
+  onServer("switch", ["G"], "Go to the other queue", () =>
+    goTo({ queue: inAnswers() ? "attention" : "answers" }),
+  ),
   onSheet("accept", ["A"], "Accept", () => choose("A")),
   onSheet("overrule", ["O"], "Overrule", () => choose("O")),
   onServer("names", ["V"], "Show or hide names", () => goTo({ showsNames: !view.showsNames })),

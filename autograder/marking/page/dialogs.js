@@ -9,7 +9,8 @@ import { nameOf, view } from "view.js";
 
 export async function showNotebook(student) {
   const cells = student && (await source.notebook({ student, names: view.showsNames }).catch(() => null));
-  if (!cells?.length) return toast(cells || !student ? "There is no graded notebook to show." : "It could not be fetched.");
+  if (!cells?.length)
+    return toast(cells || !student ? "There is no graded notebook to show." : "It could not be fetched.");
   const isHere = (cell) => cell.key === view.sheet?.question.key;
   const box = byId("notebook-cells");
   box.replaceChildren(...cells.map((cell) => html("div", cell.html, isHere(cell) ? "here" : "")));
@@ -20,12 +21,18 @@ export async function showNotebook(student) {
 }
 
 export function askForName() {
-  askName({ title: "Who is marking?", about: "Each mark is saved with this name and the time.", save: "Save" });
+  askName({
+    title: "Who is marking?",
+    about: "Each mark is saved with this name and the time.",
+    save: "Save",
+  });
 }
 
 export function sendBack() {
   const left = answersLeft();
-  const state = left ? `You still have ${counted(left, "answer")} to mark, and can send again later.` : "You have marked them all.";
+  const state = left
+    ? `You still have ${counted(left, "answer")} to mark, and can send again later.`
+    : "You have marked them all.";
   const about = `${state} This saves one small file with all your marks. Send it to whoever sent you this page.`;
   askName({ title: "Send your marks back", about, save: "Save the file" }, () => {
     toast(`Saved ${saveMarksFile()} among your downloads.`);

@@ -18,10 +18,17 @@ export function drawEvidence(matter) {
   for (const row of box.querySelectorAll("tr[data-question]")) fillRow(row, matter.student);
 }
 
-function parts(matter, { questions, failedCells, files }) {
-  const section = (title, content) => [element("h3", {}, title), element("div", { className: "paper" }, content)];
-  const automatic = questions.filter(({ key }) => questionCalled(key)).map((said) => automaticRow(matter, said));
-  const written = writtenQuestions().filter(({ key }) => entry({ kind: "mark", question: key, target: matter.student }));
+function parts(matter, { questions, failedCells, code, files }) {
+  const section = (title, content) => [
+    element("h3", {}, title),
+    element("div", { className: "paper" }, content),
+  ];
+  const automatic = questions
+    .filter(({ key }) => questionCalled(key))
+    .map((said) => automaticRow(matter, said));
+  const written = writtenQuestions().filter(({ key }) =>
+    entry({ kind: "mark", question: key, target: matter.student }),
+  );
   const rows = [...automatic, ...written.map((question) => writtenRow(question, matter.student))];
   // The O key goes to the question that the matter is about, or else to the first that lost points.
   const first = automatic.find((row) => row.dataset.question === matter.question?.key);
@@ -30,6 +37,7 @@ function parts(matter, { questions, failedCells, files }) {
   return [
     ...(rows.length ? section("The scores", element("table", {}, element("tbody", {}, ...rows))) : []),
     ...(failedCells ? section("Cells that failed", html("div", failedCells)) : []),
+    ...(code ? section("The student's code", html("div", code)) : []),
     ...section("Files that were handed in", sizes.join(", ") || "None."),
   ];
 }
@@ -45,19 +53,31 @@ function automaticRow({ student, flags = [] }, { key, digest, said, hint }) {
   score.onblur = announce; // so that a score which was turned down is replaced by the real one
   score.onchange = () => {
     const typed = typedScore(question, score.value);
-    if (typed !== undefined) save(plainScore(question, markOf(question, student).value, typed), typed !== null);
+    if (typed !== undefined)
+      save(plainScore(question, markOf(question, student).value, typed), typed !== null);
   };
   const why = element("input", { className: "why", maxLength: 20000, placeholder: "Tell the student why" });
   why.setAttribute("aria-label", `Comment on ${question.title}`);
   why.onchange = () => save({ ...markOf(question, student).value, comment: why.value.toWellFormed() }, false);
-  const explanation = element("td", {}, html("div", `${said} ${hint}`), element("div", { className: "soft by" }), why);
+  const explanation = element(
+    "td",
+    {},
+    html("div", `${said} ${hint}`),
+    element("div", { className: "soft by" }),
+    why,
+  );
   const className = markOf(question, student).automatic === question.points ? "" : "lost";
   return questionRow(question, className, explanation, score);
 }
 
 function writtenRow(question, student) {
   const open = () => goTo({ queue: "answers", question: question.key, student });
-  return questionRow(question, "", element("td", {}, button("Open the written answer", open)), element("span"));
+  return questionRow(
+    question,
+    "",
+    element("td", {}, button("Open the written answer", open)),
+    element("span"),
+  );
 }
 
 function questionRow(question, className, explanation, score) {
@@ -80,5 +100,7 @@ function fillRow(row, student) {
   if (document.activeElement !== field) field.value = score === null ? "" : points(score);
   if (document.activeElement !== why) why.value = value.comment;
   why.hidden = !isOverruled && !value.comment;
-  row.querySelector(".by").textContent = isOverruled ? `Overruled by ${by}. The checks gave ${points(automatic)}.` : "";
+  row.querySelector(".by").textContent = isOverruled
+    ? `Overruled by ${by}. The checks gave ${points(automatic)}.`
+    : "";
 }

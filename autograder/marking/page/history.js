@@ -9,10 +9,14 @@ import { goTo, nameOf, view } from "view.js";
 
 const PAGE = 100;
 
-const isOvertaken = (action) => action.changes.some((change) => !sameValue(entry(change)?.value, change.after));
+const isOvertaken = (action) =>
+  action.changes.some((change) => !sameValue(entry(change)?.value, change.after));
 
 function undo(action) {
-  act(action.changes.map((change) => ({ ...change, before: change.after, after: change.before })), action.id);
+  act(
+    action.changes.map((change) => ({ ...change, before: change.after, after: change.before })),
+    action.id,
+  );
 }
 
 /** Undo this marker's latest action that still stands, and show the answer that it was about. */
@@ -27,12 +31,14 @@ export function undoLast() {
   toast(`Undone: ${inWords(action)}`);
   undo(action);
   const [{ kind, question, target }] = action.changes;
-  if (view.queue === "answers" && kind === "mark" && questionCalled(question)?.written) goTo({ question, student: target });
+  if (view.queue === "answers" && kind === "mark" && questionCalled(question)?.written)
+    goTo({ question, student: target });
 }
 
 function inWords({ changes }) {
   const [{ kind, question: key, target, before, after }] = changes;
-  if (kind === "decision") return after ? `A matter for attention was ${after}.` : "A matter for attention was reopened.";
+  if (kind === "decision")
+    return after ? `A matter for attention was ${after}.` : "A matter for attention was reopened.";
   const question = questionCalled(key);
   const title = question?.title ?? key;
   if (kind === "item") return `${title}: ${changes.map(itemChangeInWords).join(" ")}`;
@@ -53,20 +59,40 @@ export async function showHistory(most = PAGE) {
   const unsaved = [...store.pending];
   const saved = await source.history(most).catch(() => []);
   // An action may have been saved while the list was on its way, and then it is in both.
-  const actions = [...new Map([...saved, ...unsaved].map((action) => [action.id, action])).values()].reverse();
+  const actions = [
+    ...new Map([...saved, ...unsaved].map((action) => [action.id, action])).values(),
+  ].reverse();
   const rows = actions.slice(0, most).map((action) => historyRow(action, most));
-  const earlier = actions.length >= most && element("li", {}, button("Show earlier", () => showHistory(most + PAGE), { className: "row" }));
-  const empty = !actions.length && element("li", { className: "row soft" }, "Nothing has been marked here yet.");
+  const earlier =
+    actions.length >= most &&
+    element(
+      "li",
+      {},
+      button("Show earlier", () => showHistory(most + PAGE), { className: "row" }),
+    );
+  const empty =
+    !actions.length && element("li", { className: "row soft" }, "Nothing has been marked here yet.");
   byId("history-rows").replaceChildren(...[...rows, earlier, empty].filter(Boolean));
   if (!byId("history-dialog").open) byId("history-dialog").showModal();
 }
 
 function historyRow(action, most) {
-  const about = element("span", { className: "one-line soft" }, `${action.undoes ? "An undo by " : ""}${action.marker}, ${when(action.time)}`);
+  const about = element(
+    "span",
+    { className: "one-line soft" },
+    `${action.undoes ? "An undo by " : ""}${action.marker}, ${when(action.time)}`,
+  );
   const undoThis = () => {
     undo(action);
     showHistory(most);
   };
-  const control = isOvertaken(action) ? element("span", { className: "soft" }, "Changed since") : button("Undo", undoThis);
-  return element("li", { className: "row" }, element("span", { className: "grow" }, inWords(action), about), control);
+  const control = isOvertaken(action)
+    ? element("span", { className: "soft" }, "Changed since")
+    : button("Undo", undoThis);
+  return element(
+    "li",
+    { className: "row" },
+    element("span", { className: "grow" }, inWords(action), about),
+    control,
+  );
 }

@@ -27,11 +27,13 @@ export function editItem(question, { id, text, points }) {
   const students = question.groups.flatMap((group) => group.students);
   const holders = students.filter((student) => markOf(question, student).value.items.includes(id));
   const others = start.share ? " The other markers' answers change too, when yours are merged." : "";
-  byId("item-reach").textContent = `A change reaches all who have it: ${counted(holders.length, "student")} so far.${others}`;
+  byId("item-reach").textContent =
+    `A change reaches all who have it: ${counted(holders.length, "student")} so far.${others}`;
 }
 
 function open(question, hasPoints, item, save) {
-  byId("item-title").textContent = `${item ? "Edit" : "Add"} a ${hasPoints ? "rubric item" : "reusable comment"}`;
+  byId("item-title").textContent =
+    `${item ? "Edit" : "Add"} a ${hasPoints ? "rubric item" : "reusable comment"}`;
   textField.value = item?.text ?? "";
   pointsField.value = item && hasPoints ? points(item.points) : "";
   byId("item-points-row").hidden = !hasPoints;
@@ -51,7 +53,10 @@ function open(question, hasPoints, item, save) {
   byId("item-remove").onclick = () => finish(null);
   byId("item-form").onsubmit = (event) => {
     event.preventDefault();
-    finish({ text: textField.value.trim().toWellFormed(), points: hasPoints ? typedNumber(pointsField.value) : null });
+    finish({
+      text: textField.value.trim().toWellFormed(),
+      points: hasPoints ? typedNumber(pointsField.value) : null,
+    });
   };
   dialog.showModal();
 }

@@ -28,6 +28,7 @@ export const keepAction = (action) => keep(`action/${action.id}`, action);
 
 export const forgetAction = (action) => withStorage((storage) => storage.removeItem(ACTIONS + action.id));
 
-export const keep = (name, value) => withStorage((storage) => storage.setItem(PREFIX + name, JSON.stringify(value)));
+export const keep = (name, value) =>
+  withStorage((storage) => storage.setItem(PREFIX + name, JSON.stringify(value)));
 
 export const kept = (name) => withStorage((storage) => JSON.parse(storage.getItem(PREFIX + name)));

@@ -24,14 +24,22 @@ function drawRows() {
   const rows = [];
   for (const group of groupsOf(question)) {
     const mark = markOf(question, group.students[0]);
-    if (filter.value === "?" ? !group.waiting : filter.value && !mark.value.items.includes(filter.value)) continue;
+    if (filter.value === "?" ? !group.waiting : filter.value && !mark.value.items.includes(filter.value))
+      continue;
     const named = group.students.find((student) => namesOf(student).includes(wanted));
     if (!named && !group.excerpt.toLowerCase().includes(wanted)) continue;
-    rows.push({ group, student: named ?? group.students[0], score: scoreOf(question, mark.value) ?? mark.automatic });
+    rows.push({
+      group,
+      student: named ?? group.students[0],
+      score: scoreOf(question, mark.value) ?? mark.automatic,
+    });
   }
   const remark = rows.length > MOST_ROWS ? `And ${rows.length - MOST_ROWS} more. Search to find them.` : "";
   const last = element("li", { className: "row soft" }, rows.length ? remark : "No answer fits.");
-  byId("list-rows").replaceChildren(...rows.slice(0, MOST_ROWS).map(row), ...(last.textContent ? [last] : []));
+  byId("list-rows").replaceChildren(
+    ...rows.slice(0, MOST_ROWS).map(row),
+    ...(last.textContent ? [last] : []),
+  );
 }
 
 /** A student who asks about their mark is found by name, even while names are hidden. */
@@ -52,7 +60,11 @@ function row({ group, student, score }) {
     dialog.close();
     goTo({ student });
   };
-  return element("li", {}, element("button", { type: "button", className: "row", onclick }, element("b", {}, points(score)), text));
+  return element(
+    "li",
+    {},
+    element("button", { type: "button", className: "row", onclick }, element("b", {}, points(score)), text),
+  );
 }
 
 search.addEventListener("input", drawRows);

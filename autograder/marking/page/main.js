@@ -42,9 +42,14 @@ function drawFinished(isDone, left) {
 
 function nextStep(left) {
   if (start.share) return ["Press Send back, and send the file that it saves."];
-  if (left.answers) return [`There is still marking to do: ${counted(left.answers, "answer")}. Press G to go there.`];
+  if (left.answers)
+    return [`There is still marking to do: ${counted(left.answers, "answer")}. Press G to go there.`];
   if (left.matters) return [`Attention still holds ${counted(left.matters, "matter")}. Press G to go there.`];
-  return ["For the grades and the feedback, run ", element("code", {}, `lenses export ${start.assignment}`), "."];
+  return [
+    "For the grades and the feedback, run ",
+    element("code", {}, `lenses export ${start.assignment}`),
+    ".",
+  ];
 }
 
 function takeOutline(outline) {

@@ -11,7 +11,8 @@ const sumOf = (items) => items.reduce((sum, item) => sum + item.points, 0);
 export const scoringItems = (question) => itemsOf(question).filter((item) => item.points !== null);
 export const reusableComments = (question) => itemsOf(question).filter((item) => item.points === null);
 
-const ticked = (question, marking) => scoringItems(question).filter((item) => marking.items.includes(item.id));
+const ticked = (question, marking) =>
+  scoringItems(question).filter((item) => marking.items.includes(item.id));
 const subtotal = (question, marking) => within(marking.base + sumOf(ticked(question, marking)), question);
 
 export function scoreOf(question, marking) {
@@ -38,19 +39,27 @@ export function toggled(question, marking, item) {
   }
   // The first item replaces a plain score, unless it is a deduction from that score.
   const replacesScore = !ticked(question, marking).length && item.points > 0;
-  return marking.base === null || replacesScore ? { ...after, base: startingPoints(question), adjustment: 0 } : after;
+  return marking.base === null || replacesScore
+    ? { ...after, base: startingPoints(question), adjustment: 0 }
+    : after;
 }
 
 /** A score without any item, or with null no score at all. Comments stay. */
 export function plainScore(question, marking, score) {
-  const items = reusableComments(question).map((item) => item.id).filter((id) => marking.items.includes(id));
+  const items = reusableComments(question)
+    .map((item) => item.id)
+    .filter((id) => marking.items.includes(id));
   return { ...UNMARKED, base: score, items: items.sort(), comment: marking.comment };
 }
 
-/** Every item that earns points, if together they make full marks. Otherwise some exclude others, and none is ticked. */
+/**
+ * Every item that earns points, if together they make full marks. If they make more, some exclude others, and the
+ * student must not be told that all applied. Then it is a plain score.
+ */
 export function fullMarks(question, marking) {
   const earning = scoringItems(question).filter((item) => item.points > 0);
-  if (!earning.length || rounded(sumOf(earning)) !== question.points) return plainScore(question, marking, question.points);
+  if (!earning.length || rounded(sumOf(earning)) !== question.points)
+    return plainScore(question, marking, question.points);
   const plain = plainScore(question, marking, 0);
   return { ...plain, items: [...plain.items, ...earning.map((item) => item.id)].sort() };
 }

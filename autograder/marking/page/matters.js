@@ -10,12 +10,26 @@ const everStale = new Map(); // a mark that has been confirmed stays in the list
 
 export function matters() {
   for (const mark of staleMarks()) everStale.set(`stale|${mark.question}|${mark.student}`, mark);
-  const stale = [...everStale].filter(([, mark]) => questionCalled(mark.question) && store.outline.students[mark.student]);
-  return [...store.conflicts.map(conflict), ...stale.map(changedAnswer), ...store.outline.flagged.map(flag)];
+  const stale = [...everStale].filter(
+    ([, mark]) => questionCalled(mark.question) && store.outline.students[mark.student],
+  );
+  const { flagged, remarks } = store.outline;
+  return [
+    ...store.conflicts.map(conflict),
+    ...stale.map(changedAnswer),
+    ...flagged.map(flag),
+    ...remarks.map(remark),
+  ];
 }
 
 export function decision(id, verdict) {
-  return { kind: "decision", question: "", target: id, before: decisionOn(id)?.value ?? null, after: verdict };
+  return {
+    kind: "decision",
+    question: "",
+    target: id,
+    before: decisionOn(id)?.value ?? null,
+    after: verdict,
+  };
 }
 
 function outcome(id) {
@@ -24,7 +38,9 @@ function outcome(id) {
 }
 
 function focusScore() {
-  const field = view.sheet?.question.written ? byId("score") : byId("evidence").querySelector(".first .points input");
+  const field = view.sheet?.question.written
+    ? byId("score")
+    : byId("evidence").querySelector(".first .points input");
   field?.focus();
 }
 
@@ -38,8 +54,10 @@ function flag({ student, graded, causes }) {
   const accept = { label: "Accept as it stands", key: "A", goesOn: true };
   accept.run = () => act(causes.map((cause) => decision(cause.id, "accepted")));
   const overrule = { label: "Overrule a score", key: "O", run: focusScore };
-  if (!graded) lines.push("There is no score to overrule, and no export gives one. Ask for a new file, and grade that.");
-  if (unscored.length) lines.push(`Give points for ${unscored.map((one) => one.title).join(", ")}, or mend the check.`);
+  if (!graded)
+    lines.push("There is no score to overrule, and no export gives one. Ask for a new file, and grade that.");
+  if (unscored.length)
+    lines.push(`Give points for ${unscored.map((one) => one.title).join(", ")}, or mend the check.`);
   const isDecided = causes.every((cause) => outcome(cause.id));
   return {
     id: `flag|${student}`,
@@ -52,6 +70,17 @@ function flag({ student, graded, causes }) {
   };
 }
 
+function remark({ id, title, lines }) {
+  const accept = { label: "Accept", key: "A", goesOn: true, run: () => act([decision(id, "accepted")]) };
+  return {
+    id,
+    title,
+    lines: lines.map((line) => html("span", line)),
+    outcome: outcome(id),
+    choices: [accept],
+  };
+}
+
 function changedAnswer([id, { question: key, student }]) {
   const question = questionCalled(key);
   const { value, by } = markOf(question, student);
@@ -61,7 +90,10 @@ function changedAnswer([id, { question: key, student }]) {
     student,
     question,
     title: "Changed since it was marked",
-    lines: [`${question.title}: a new submission changed the answer. The mark is ${markingInWords(question, value)}`],
+    lines: [
+      `A new submission changed the answer to “${question.title}”.`,
+      `The mark: ${markingInWords(question, value)}`,
+    ],
     outcome: value.stale ? "" : `Settled by ${by}.`,
     choices: [
       { label: "Accept the mark", key: "A", goesOn: true, run: keep },
@@ -74,23 +106,39 @@ function conflict({ id, by, at, cause, changes }) {
   const [change] = changes;
   const question = questionCalled(change.question);
   const isMark = change.kind === "mark";
-  const dismiss = { label: "Accept what is saved", key: "A", goesOn: true, run: () => act([decision(id, "accepted")]) };
+  const dismiss = {
+    label: "Accept what is saved",
+    key: "A",
+    goesOn: true,
+    run: () => act([decision(id, "accepted")]),
+  };
   const matter = { id, title: CONFLICT_TITLES[cause], outcome: outcome(id), choices: [dismiss] };
   if (!question || (isMark && !store.outline.students[change.target]) || cause === "gone") {
-    return { ...matter, lines: [`${by} marked something on ${when(at)} that is no longer in the gradebook.`] };
+    return {
+      ...matter,
+      lines: [`${by} marked something on ${when(at)} that is no longer in the gradebook.`],
+    };
   }
   const inWords = (value) => (isMark ? markingInWords(question, value) : itemInWords(value));
   const saved = entry(change) ?? { value: null };
   const lines = [
-    `${question.title}${changes.length > 1 ? `, for ${counted(changes.length, "student")}` : ""}.`,
+    `In “${question.title}”${changes.length > 1 ? `, for ${counted(changes.length, "student")}` : ""}.`,
     `Saved${saved.by ? `, from ${saved.by}` : ""}: ${inWords(saved.value)}`,
     `Not saved, from ${by} on ${when(at)}: ${inWords(change.after)}`,
   ];
   const overrule = () => act([...changes.map((one) => madeAgain(question, one)), decision(id, "overruled")]);
-  if (cause !== "unfit") matter.choices.push({ label: `Overrule with ${by}'s`, key: "O", goesOn: true, run: overrule });
+  if (cause !== "unfit")
+    matter.choices.push({ label: `Overrule with ${by}'s`, key: "O", goesOn: true, run: overrule });
   if (!isMark) return { ...matter, lines };
   const since = cause === "changed" ? change.answer : undefined;
-  return { ...matter, lines, question, student: change.target, students: changes.map((one) => one.target), since };
+  return {
+    ...matter,
+    lines,
+    question,
+    student: change.target,
+    students: changes.map((one) => one.target),
+    since,
+  };
 }
 
 const CONFLICT_TITLES = {
@@ -103,14 +151,21 @@ const CONFLICT_TITLES = {
 /** A refused change, starting now from what is saved, and for the answer that is on the screen. */
 function madeAgain(question, change) {
   if (change.kind !== "mark") return { ...change, before: entry(change)?.value ?? null };
-  return markChange(question, change.target, view.sheet.digest ?? change.answer, { ...change.after, stale: false });
+  return markChange(question, change.target, view.sheet.digest ?? change.answer, {
+    ...change.after,
+    stale: false,
+  });
 }
 
 export function markingInWords(question, marking) {
   const score = marking ? scoreOf(question, marking) : null;
   const items = itemsOf(question).filter((item) => marking?.items.includes(item.id));
-  const said = [...items.map((item) => item.text), marking?.comment].filter(Boolean).map((text) => `“${text}”`);
-  return [score === null ? "no score." : `${points(score)} of ${points(question.points)}.`, ...said].join(" ");
+  const said = [...items.map((item) => item.text), marking?.comment]
+    .filter(Boolean)
+    .map((text) => `“${text}”`);
+  return [score === null ? "no score." : `${points(score)} of ${points(question.points)}.`, ...said].join(
+    " ",
+  );
 }
 
 export function itemInWords(item) {

@@ -1,9 +1,30 @@
 // The right of the page: the score, the rubric and the comments of the answer on the sheet.
 
-import { button, byId, element, html, keyCap, points, redraw, setText, signedPoints, toast, typedNumber, when } from "dom.js";
+import {
+  button,
+  byId,
+  element,
+  html,
+  keyCap,
+  points,
+  redraw,
+  setText,
+  signedPoints,
+  toast,
+  typedNumber,
+  when,
+} from "dom.js";
 import { editItem } from "item_dialog.js";
-import { plainScore, reusableComments, scoreOf, scoringItems, startingPoints, toggled, withScore } from "markings.js";
-import { act, markOf } from "store.js";
+import {
+  plainScore,
+  reusableComments,
+  scoreOf,
+  scoringItems,
+  startingPoints,
+  toggled,
+  withScore,
+} from "markings.js";
+import { act, markOf, sameValue, store } from "store.js";
 import { changeMark, lastMarking, markChange, view } from "view.js";
 
 export const ITEM_KEYS = [..."123456789"];
@@ -26,6 +47,17 @@ export function drawPanel() {
   drawItems(byId("items"), question, scoringItems(question), ITEM_KEYS, mark.value);
   drawItems(byId("comments"), question, reusableComments(question), COMMENT_KEYS, mark.value);
   drawPlainScores(question, score);
+  pointOutOthersChange(`${question.key}|${students[0]}`, mark);
+}
+
+let lastDrawn = {};
+
+/** Otherwise a key that was meant to put an item on could take off the one that someone else has just put on. */
+function pointOutOthersChange(answer, { value, by }) {
+  const hasChanged = lastDrawn.answer === answer && !sameValue(lastDrawn.value, value);
+  if (hasChanged && by && by !== store.marker)
+    toast(`This answer's mark has just changed. It is now from ${by}.`);
+  lastDrawn = { answer, value };
 }
 
 function fill(field, text) {
@@ -35,7 +67,8 @@ function fill(field, text) {
 function aboutMark(question, { value, by, at, automatic, extraCredit }) {
   const parts = [];
   if (value.base !== null) parts.push(at ? `Marked by ${by}, ${when(at)}.` : `Marked in ${by}.`);
-  else if (automatic === null) parts.push(startingPoints(question) ? "Not marked. Items take points off." : "Not marked.");
+  else if (automatic === null)
+    parts.push(startingPoints(question) ? "Not marked. Items take points off." : "Not marked.");
   if (value.adjustment) parts.push(`Adjusted by ${signedPoints(value.adjustment)}.`);
   if (extraCredit) parts.push(`Formgrader adds ${points(extraCredit)} of extra credit.`);
   return parts.join(" ");
@@ -72,7 +105,11 @@ function plainScores(question) {
 function drawPlainScores(question, given) {
   const scores = plainScores(question);
   const box = byId("plain-scores");
-  redraw(box, scores, () => scores.map((score) => button(score === 1 ? "1 point" : `${score} points`, () => givePlain(score), { key: score })));
+  redraw(box, scores, () =>
+    scores.map((score) =>
+      button(score === 1 ? "1 point" : `${score} points`, () => givePlain(score), { key: score }),
+    ),
+  );
   scores.forEach((score, position) => box.children[position].setAttribute("aria-pressed", score === given));
 }
 
@@ -81,7 +118,8 @@ export const givePlain = (score) => changeMark((question, marking) => plainScore
 /** Do what a number key, or the key of a reusable comment, stands for. */
 export function pressItemKey(key) {
   const { question } = view.sheet;
-  const item = scoringItems(question)[ITEM_KEYS.indexOf(key)] ?? reusableComments(question)[COMMENT_KEYS.indexOf(key)];
+  const item =
+    scoringItems(question)[ITEM_KEYS.indexOf(key)] ?? reusableComments(question)[COMMENT_KEYS.indexOf(key)];
   if (item) toggleItem(item);
   else if (plainScores(question).includes(Number(key))) givePlain(Number(key));
   else toast(`Nothing is on the key ${key} for this question.`);
@@ -112,10 +150,12 @@ function watchScore(field) {
 function watchComment(field) {
   let sheet;
   let seen; // the comment that the typing started from
+  let isEdited = false;
   let timer;
   function save() {
     clearTimeout(timer);
-    if (!sheet || field.value === seen) return;
+    if (!isEdited) return;
+    isEdited = false;
     const { question, students, digest } = sheet;
     const comment = field.value.toWellFormed();
     const changes = students.map((student) => {
@@ -128,18 +168,16 @@ function watchComment(field) {
     act(changes);
   }
   field.addEventListener("focus", () => {
-    sheet = view.sheet.digest === null ? null : view.sheet;
-    seen = field.value;
-    field.readOnly = !sheet;
+    sheet = view.sheet;
+    seen = markOf(sheet.question, sheet.students[0]).value.comment;
+    field.readOnly = sheet.digest === null;
   });
   field.addEventListener("input", () => {
+    isEdited = true;
     clearTimeout(timer);
     timer = setTimeout(save, TYPING_PAUSE_MILLISECONDS);
   });
-  field.addEventListener("blur", () => {
-    save();
-    sheet = null;
-  });
+  field.addEventListener("blur", save);
   addEventListener("pagehide", save);
 }
 

@@ -45,7 +45,10 @@ export async function connect(outlineChanged) {
   takeUpKeptActions();
   await exchange();
   onChange(() => store.pending.length && store.connection.state !== "lost" && wake());
-  addEventListener("beforeunload", (event) => store.connection.state === "lost" && store.pending.length && event.preventDefault());
+  addEventListener(
+    "beforeunload",
+    (event) => store.connection.state === "lost" && store.pending.length && event.preventDefault(),
+  );
   keepInTouch();
 }
 
@@ -92,7 +95,9 @@ function isNews({ marks, shared, conflicts, notices }) {
 
 function cause(error) {
   if (error.status === 403) return "`lenses mark` was started again. Open the new address that it printed.";
-  return error instanceof Refused ? error.message : "The connection to `lenses mark` is lost. Is it still running?";
+  return error instanceof Refused
+    ? error.message
+    : "The connection to `lenses mark` is lost. Is it still running?";
 }
 
 function report(problem) {

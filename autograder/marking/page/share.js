@@ -30,7 +30,14 @@ const unsent = () => store.pending.length - sentBack;
 /** Save the file that goes back to the lecturer. It holds everything so far, so only the latest one matters. */
 export function saveMarksFile() {
   const { assignment, course } = start;
-  const file = { format: FILE_FORMAT, assignment, course, share: share.id, marker: store.marker, actions: store.pending };
+  const file = {
+    format: FILE_FORMAT,
+    assignment,
+    course,
+    share: share.id,
+    marker: store.marker,
+    actions: store.pending,
+  };
   const href = URL.createObjectURL(new Blob([JSON.stringify(file)], { type: "application/json" }));
   const download = `${assignment}-marks-${store.marker}.json`;
   element("a", { href, download }).click();
@@ -43,6 +50,7 @@ export function saveMarksFile() {
 /** For the corner of the bar. */
 export function status() {
   if (isForgetful) return { state: "lost", text: "Not kept" };
-  if (unsent() > 0) return { state: "saving", text: `Kept in this browser, ${counted(unsent(), "change")} to send back` };
+  if (unsent() > 0)
+    return { state: "saving", text: `Kept in this browser, ${counted(unsent(), "change")} to send back` };
   return { state: "saved", text: sentBack ? "All in your saved file" : "Your work is kept in this browser" };
 }

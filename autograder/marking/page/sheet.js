@@ -39,9 +39,12 @@ export function drawNoAnswer() {
 function answerParts(answer) {
   const remark = (text) => element("p", { className: "soft" }, text);
   if (!answer) return [remark("Loading…")];
-  if (answer.digest === null) return [remark("This notebook is being graded, or needs `lenses grade` to be run again.")];
+  if (answer.digest === null)
+    return [remark("This notebook is being graded, or needs `lenses grade` to be run again.")];
   return [
-    answer.digest ? html("div", answer.html) : remark("No answer was given, so it has 0 unless you give it more."),
+    answer.digest
+      ? html("div", answer.html)
+      : remark("No answer was given, so it has 0 unless you give it more."),
     answer.hasDocuments && remark("Other files were handed in too. They are at the end of the notebook."),
   ];
 }
@@ -72,7 +75,11 @@ export function drawCallout(callout) {
   if (!callout) return;
   const { title, lines, tone } = callout;
   box.className = `callout ${tone}`;
-  const facts = [title, lines.map((line) => line.innerHTML ?? line), view.choices.map((choice) => choice.label)];
+  const facts = [
+    title,
+    lines.map((line) => line.innerHTML ?? line),
+    view.choices.map((choice) => choice.label),
+  ];
   redraw(box, facts, () => [
     title && element("p", {}, element("b", {}, title)),
     ...lines.map((line) => element("p", {}, line)),

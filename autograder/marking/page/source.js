@@ -26,7 +26,10 @@ export function lookUp(kind, query, shown = true) {
   slot.isAwaited ||= shown;
   if (slot.generation !== generation) {
     slot.generation = generation;
-    source[kind](query).then((value) => arrive(slot, value), () => retryLater(slot));
+    source[kind](query).then(
+      (value) => arrive(slot, value),
+      () => retryLater(slot),
+    );
   }
   if (fetched.size > MOST_KEPT) fetched.delete(fetched.keys().next().value);
   return slot.value;

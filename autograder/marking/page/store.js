@@ -8,7 +8,7 @@ export const UNMARKED = { base: null, items: [], adjustment: 0, comment: "", sta
 
 export const store = {
   marker: kept("marker") ?? start.marker,
-  outline: { questions: [], students: {}, flagged: [] },
+  outline: { questions: [], students: {}, flagged: [], remarks: [] },
   conflicts: [],
   notices: [],
   pending: [], // the actions that the gradebook does not have yet
