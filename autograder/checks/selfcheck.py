@@ -24,6 +24,7 @@ RUN_IT = "Run the cells above, with your answer in its cell: a restart forgets e
 RUN_WHAT_DEFINES = "If that name comes from a cell above, run that cell, then this one again."
 INTERRUPTED = "You interrupted the self-check: look for a loop that never ends in your code, or run this cell again."
 NO_TRACE = {NOT_FOUND, NOT_RUN}
+BRIEF_SECONDS = 1  # for a call that is made only to explain a failure
 INDENT = "\N{EM SPACE}"
 
 Namespace = dict[str, Any]
@@ -177,9 +178,10 @@ def _assess(question: str, namespace: Namespace) -> _Attempt:
     errors: list[Error] = []
 
     def student(call: Call) -> Reply:
+        seconds = min(_facts()["seconds"], BRIEF_SECONDS) if call.brief else _facts()["seconds"]
         with restoring_random_state():  # as in grading, what the answer draws must not change the check's inputs
-            reply = call_within(_facts()["seconds"], namespace, call)
-        if reply.error:
+            reply = call_within(seconds, namespace, call)
+        if reply.error and not call.brief:
             errors.append(reply.error)
         return reply
 

@@ -1,30 +1,24 @@
 """Each chapter as an .ipynb file that runs on its own: plain Markdown, with the kit and its data inside."""
 
 import ast
-import base64
-import io
-import textwrap
-import zipfile
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from ..model.folded_cell import FOLDED, pack_files
 from .execution import kit_files
 from .markdown import PlainMarkdown
 
 HIDING_TAGS = {"hide-input", "remove-input", "remove-cell"}
-FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # The first is for Jupyter, the second for Colab.
-SETUP = '''\
-# Run this first. It unpacks the book's plotting kit and this chapter's data into a temporary folder.
-import base64, io, sys, tempfile, zipfile
+SETUP = """\
+# @title Run this first. It unpacks the book's plotting kit and this chapter's data.
+import base64, io, sys, tempfile, zipfile, zlib
 
-_packed = """
-{packed}
-"""
+_packed = "{packed}"
 _folder = tempfile.TemporaryDirectory()
-zipfile.ZipFile(io.BytesIO(base64.b64decode(_packed))).extractall(_folder.name)
-sys.path.insert(0, _folder.name)'''
+zipfile.ZipFile(io.BytesIO(zlib.decompress(base64.b64decode(_packed)))).extractall(_folder.name)
+sys.path.insert(0, _folder.name)"""
 CHANGED = "The text was written for other numbers, and may not describe yours. It expects: "
 
 
@@ -63,12 +57,8 @@ def _asserts_as_notes(code: str) -> str:
 
 
 def _packed_kit(code: str, root: Path) -> str:
-    """A zip, as lines of text, of the kit, the data sets that `code` names, and their credits."""
+    """The kit, the data sets that `code` names, and their credits."""
     book = root / "book"
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in [*kit_files(root), *book.glob("data/README.md")]:
-            if path.suffix != ".csv" or path.stem in code:
-                entry = zipfile.ZipInfo(path.relative_to(book).as_posix())  # Its date is fixed, so builds agree.
-                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
-    return textwrap.fill(base64.b64encode(packed.getvalue()).decode(), 120)
+    paths = [*kit_files(root), *book.glob("data/README.md")]
+    needed = [path for path in paths if path.suffix != ".csv" or path.stem in code]
+    return pack_files({path.relative_to(book).as_posix(): path.read_bytes() for path in needed})

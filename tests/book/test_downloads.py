@@ -1,10 +1,14 @@
 """A chapter as a notebook, and the mistakes that an author can make in writing a question."""
 
+import sys
+
 import nbformat
 import pytest
 from markdown_it import MarkdownIt
 from sites import ADDRESS
+from support import run
 
+from autograder.model.folded_cell import folded_cells_in
 from autograder.site import execution
 from autograder.site.questions import QuestionError, read_answer, read_choices
 
@@ -14,6 +18,20 @@ pytestmark = pytest.mark.xdist_group("book")
 @pytest.fixture
 def cells(small_site):
     return nbformat.read(small_site / "book/short.ipynb", as_version=4).cells
+
+
+def test_the_first_cell_of_a_chapter_unpacks_the_kit(cells, tmp_path):
+    script = tmp_path / "chapter.py"
+    script.write_text(f"{cells[1].source}\nfrom importlib.util import find_spec\nprint(find_spec('kit').origin)")
+    assert run(tmp_path, sys.executable, script).stdout.strip().endswith("__init__.py")
+
+
+def test_a_handouts_page_offers_the_notebook_and_leaves_out_its_folded_cell(small_site):
+    page = (small_site / "book/assignments/travel.html").read_text("utf-8")
+    assert 'href="travel.ipynb"' in page and "selfcheck" in page
+    assert "_unpack_handout" not in page and "globals" not in page
+    [cell] = folded_cells_in((small_site / "book/assignments/travel.ipynb").read_bytes())
+    assert cell.book == ADDRESS
 
 
 def test_problems_become_plain_markdown(cells):

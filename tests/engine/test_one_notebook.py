@@ -298,6 +298,13 @@ def test_an_endless_loop_is_stopped(desk, loop, has_alarms):
     assert "passes" in desk.run("inside._facts()['seconds'] = 60", RIGHT["to_miles_answer"], "to_miles")
 
 
+def test_a_call_that_only_explains_a_failure_gets_little_time(desk):
+    spy = "from selfcheck.checks import selfcheck as inside\nwaits, real = set(), inside.call_within\n"
+    spy += "inside.call_within = lambda seconds, *rest: waits.add(seconds) or real(seconds, *rest)"
+    desk.run(CELL_ID, "setup", spy, "def travel_time(distances, speeds): return distances @ speeds**2", "travel_time")
+    assert desk.run("waits == {1, 10}") == "True"
+
+
 def test_the_self_check_waits_as_long_as_grading(root):
     facts = json.loads(carried(root / HANDOUT)["selfcheck/handout.json"])
     assert facts["seconds"] == Course.open(root).limits.cell_seconds
