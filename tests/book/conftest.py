@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "book").glob("*.md"))
 CASES = {
     "chapter": [path.stem for path in SOURCES if "{code-cell}" in path.read_text("utf-8") and path.stem != "index"],
-    "assignment": sorted(path.parent.name for path in ROOT.glob("solutions/*/*.ipynb")),
+    "assignment": sorted(folder.name for folder in (ROOT / "solutions").iterdir()),
 }
 CASES["url"] = [
     *(f"book/{path.stem}.html" for path in SOURCES),

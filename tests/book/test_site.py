@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 from folded import opened
 from sites import ADDRESS
 
+from autograder.course.course import Course
 from autograder.model.folded_cell import folded_cells_in
 from autograder.site.problems import KINDS
 
@@ -116,14 +117,13 @@ def published(site):
 def test_site_holds_no_solution_and_no_hidden_check(published, assignment):
     folder = ROOT / "solutions" / assignment
     secrets = []
-    for cell in nbformat.read(folder / f"{assignment}.ipynb", as_version=4).cells:
-        if not cell.metadata.get("nbgrader", {}).get("solution"):
-            continue
-        if cell.cell_type == "markdown":
-            secrets.append(max(cell.source.splitlines(), key=len))
+    [source] = Course.open(ROOT).assignment(assignment).notebooks
+    for cell in source.with_role("answer", "written"):
+        if cell.kind == "markdown":
+            secrets.append(max(cell.solution.splitlines(), key=len))
         else:
             # With the end of its docstring, since a one-line answer may well be a line that a chapter teaches.
-            for lead, body in re.findall(r"(?s)(.{0,30})### BEGIN SOLUTION(.*?)### END SOLUTION", cell.source):
+            for lead, body in re.findall(r"(?s)(.{0,30})### BEGIN SOLUTION(.*?)### END SOLUTION", cell.solution):
                 secrets.append(lead + body)
                 assert squeezed(lead) in published, "the stub is published, so this search can find things"
     for path in folder.glob("*.py"):

@@ -23,7 +23,8 @@ from autograder.grading.worker import grader_for
 from autograder.model.rubric import read_rubric
 
 NAMES = sorted(folder.name for folder in (REPO / "solutions").iterdir())
-NEEDS_NOTHING_ELSE = "import sys; assert not {'autograder', 'nbgrader', 'pandas', 'scipy'} & set(sys.modules)"
+NOT_NEEDED = {"autograder", "nbgrader", "pandas", "scipy"}
+TAUGHT_IN = {"fuel": {"pandas", "scipy"}}
 # What the model answers quote from the output of their notebooks.
 QUOTED_FIGURES = {
     "price": ["0.1326", "0.1010", "0.0557", "-0.2185", "-0.0549", "0.0633", " 233", " 59"],
@@ -68,7 +69,8 @@ def test_run_all_in_a_handout_says_what_is_left(tmp_path, name, solved, summary)
     handout = shutil.copy(REPO / "exercises" / name / f"{name}.ipynb", folder)
     [source] = Course.open(REPO).assignment(name).notebooks
     notebook = with_model_answers(handout, source) if solved else nbformat.read(handout, as_version=4)
-    notebook.cells.append(nbformat.v4.new_code_cell(NEEDS_NOTHING_ELSE))
+    not_needed = NOT_NEEDED - TAUGHT_IN.get(name, set())
+    notebook.cells.append(nbformat.v4.new_code_cell(f"import sys; assert not {not_needed} & set(sys.modules)"))
     NotebookClient(notebook, skip_cells_with_tag="none", resources={"metadata": {"path": folder}}).execute()
     assert re.match(f"{summary} questions pass", notebook.cells[-2].outputs[0].data["text/plain"])
     assert "grading may not have" not in notebook.cells[-2].outputs[0].data["text/plain"]
