@@ -2,8 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
+from ..checks.calls import Call
+from ..checks.explaining.experiments import all_numbers, can_be_varied
 from ..checks.explaining.probing import Probe
 from ..checks.explaining.recognise import Key
+from ..checks.explaining.variations import variations
 from ..checks.reaching.kinds import Guide, kind_of
 from ..checks.replay import Recording
 from ..checks.suite import PUBLIC_SEED, Check
@@ -13,6 +18,8 @@ from .bench import Bench, Judge, questions_of
 
 # A call that gets the same reply under this seed as under the public one has fixed inputs.
 SECOND_SEED = "another"
+# The replies to variations make up much of a handout's size, so only these few are recorded for each check.
+MOST_CALLS_VARIED, MOST_NUMBERS_VARIED = 2, 24
 
 
 def recorded_replies(bench: Bench) -> dict[str, Any]:
@@ -31,10 +38,25 @@ def _record(recording: Recording, question: str, public: Judge, second: Judge) -
         recording.references[check.name] = public.rehearsal(check).as_reference.log()
         recording.guides[check.name] = _guide_to(check, public)
     key = recording.keys[question] = _without_answers(public.key(question), second.key(question))
-    recording.experiments[question] = public.experiments_with(key.probes, question)
+    recorded = {probe.call.inputs() for probe in key.probes if probe.right and _is_small(probe.right.value)}
+    for check in public.checks(question):
+        for step, (call, _) in enumerate(public.rehearsal(check).as_student.log()[:MOST_CALLS_VARIED]):
+            if call.inputs() in recorded and can_be_varied(call, question):
+                recording.varied[check.name, step] = _varied_values(check, step, call, public)
     recording.parameters[question] = public.parameters().get(question, ())
     if public.is_variable(question):
         recording.variable_kinds[question] = kind_of(public.value_of(question))
+
+
+def _is_small(value: Any) -> bool:
+    numbers = all_numbers(value)
+    return numbers is not None and numbers.size <= MOST_NUMBERS_VARIED
+
+
+def _varied_values(check: Check, step: int, call: Call, judge: Judge) -> dict[str, Any]:
+    with np.errstate(all="ignore"):
+        replies = {one.name: judge.varied(check.name, step, one) for one in variations(call, judge.parameters())}
+    return {name: reply.value for name, reply in replies.items() if reply}
 
 
 def _guide_to(check: Check, judge: Judge) -> Guide:

@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
-from .calls import Caller
-from .explaining.diagnosis import Diagnosis, Parameters
+from .calls import Caller, Reply
+from .comparing.mismatch import with_public_labels
+from .explaining.arguments import Parameters
+from .explaining.diagnosis import Diagnosis
 from .explaining.example import smallest_example
-from .explaining.experiments import Experiments
 from .explaining.failure import Failure
 from .explaining.probing import Probing
 from .explaining.recognise import Key, recognise
+from .explaining.trials import Trials
+from .explaining.variations import Variation
 from .explaining.verdicts import Audience, Censor, uncensored, verdict
 from .findings import CheckResult, Findings
 from .reaching.kinds import Guide
@@ -50,8 +52,8 @@ class Examiner(ABC):
         """How the reference and the known mistakes of this question reply."""
 
     @abstractmethod
-    def experiments(self, question: str) -> Experiments:
-        """How the reference replies when its arguments are changed."""
+    def varied(self, check: str, step: int, variation: Variation) -> Reply | None:
+        """How the reference replies to a variation of one of a check's calls, if that is known."""
 
     @abstractmethod
     def parameters(self) -> Parameters:
@@ -104,8 +106,9 @@ class Examiner(ABC):
         ]
         deciding, diagnosis, example = findings.deciding, "", []
         if failures[0].comparison and not mistake:
-            experiments = partial(self.experiments, question)
-            diagnosis = Diagnosis(failures, probing, self.parameters(), experiments, self.reveal).text()
+            trials = Trials(failures, probing)
+            diagnosis = Diagnosis(question, trials, self.parameters(), self.varied, self.reveal).text()
+            diagnosis = diagnosis if self.reveal else with_public_labels(diagnosis, self.is_public)
         if self.reveal:
             example = smallest_example(failures, self.parameters())
         explained = replace(deciding, reason="\n".join([f"{deciding.reason} {diagnosis}".strip(), *example]))

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from .calls import Call, Caller, Error, Log, Reply
 from .comparing.compare import is_close
 from .examiner import Examiner
-from .explaining.diagnosis import Parameters
-from .explaining.experiments import Experiments
+from .explaining.arguments import Parameters
 from .explaining.probing import Probe
 from .explaining.recognise import Key, Likeness, Signature
+from .explaining.variations import Variation
 from .explaining.verdicts import Censor, on_form, uncensored
 from .findings import CheckResult, Findings, Mistake
 from .reaching.kinds import Guide
@@ -27,7 +27,7 @@ class Recording(NamedTuple):
     references: dict[str, Log]  # each visible check's calls to `reference`
     guides: dict[str, Guide]  # by check
     keys: dict[str, Key]  # by question
-    experiments: dict[str, Experiments]  # by question
+    varied: dict[tuple[str, int], dict[str, Any]]  # by check and step, the value for each variation of that call
     parameters: Parameters
     variable_kinds: dict[str, str]  # of each question that asks for a variable
 
@@ -37,7 +37,7 @@ class Recording(NamedTuple):
             "references": {name: _packed_log(log) for name, log in self.references.items()},
             "guides": {name: list(guide) for name, guide in self.guides.items()},
             "keys": {question: _packed_key(key) for question, key in self.keys.items()},
-            "experiments": {question: pack(tuple(found)) for question, found in self.experiments.items()},
+            "varied": {f"{check} {step}": pack(values) for (check, step), values in self.varied.items()},
             "parameters": self.parameters,
             "variable_kinds": self.variable_kinds,
         }
@@ -81,8 +81,9 @@ class RecordedExaminer(Examiner):
             [_read_signature(*signature) for signature in signatures],
         )
 
-    def experiments(self, question: str) -> Experiments:
-        return Experiments(*unpack(self.recording["experiments"][question]))
+    def varied(self, check: str, step: int, variation: Variation) -> Reply | None:
+        values = unpack(self.recording["varied"].get(f"{check} {step}", ["dict"]))
+        return Reply(values[variation.name]) if variation.name in values else None
 
     def parameters(self) -> Parameters:
         return dict(self.recording["parameters"])

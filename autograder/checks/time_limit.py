@@ -1,13 +1,15 @@
 """Stopping a call that would never end, inside the student's own Python."""
 
 import dis
+import io
 import signal
 import sys
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
@@ -15,7 +17,7 @@ from unittest import mock
 
 import numpy as np
 
-from .calls import TIMEOUT, Call, Error, Reply
+from .calls import BRIEF_SHARE, TIMEOUT, Call, Error, Reply
 from .reaching.actions import call_in
 
 HAS_ALARMS = sys.platform not in ("win32", "emscripten")  # the second is Python in a browser
@@ -37,13 +39,21 @@ def call_within(seconds: float, namespace: dict[str, Any], call: Call) -> Reply:
         "look for a loop that never ends, then run its cell and this one again."
     )
 
+    seconds *= BRIEF_SHARE if call.brief else 1
     can_ring = HAS_ALARMS and threading.current_thread() is threading.main_thread()
     limit = _alarm(seconds, too_long) if can_ring else _watching_lines(seconds, too_long, namespace)
     try:
-        with _refusing_infinity(), limit:
+        with _refusing_infinity(), _silence() if call.brief else nullcontext(), limit:
             return call_in(namespace, call)
     except Stopped as stopped:
         return Reply(error=Error(TIMEOUT, str(stopped)))
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """A diagnosis makes many calls on odd inputs. What those print or warn of would only confuse."""
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        yield
 
 
 def _is_debugging() -> bool:

@@ -1,16 +1,15 @@
 """The live reference: the source notebook and the known mistakes, running in a sandbox of their own."""
 
 import math
-from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ..checks.calls import DESCRIBE, READ, Call, Caller, Log, Reply
 from ..checks.examiner import Attempt, Examiner
-from ..checks.explaining.diagnosis import Parameters
-from ..checks.explaining.experiments import Experiments, experiments_on
+from ..checks.explaining.arguments import Parameters
 from ..checks.explaining.probing import Probe, Probing
 from ..checks.explaining.recognise import Key, Signature
+from ..checks.explaining.variations import Variation
 from ..checks.explaining.verdicts import Censor, uncensored
 from ..checks.findings import CheckResult
 from ..checks.reaching.actions import EXCEPTION, VARIABLE
@@ -79,7 +78,7 @@ class LiveExaminer(Examiner):
         self.rehearsal = cache(self._rehearse)
         self.is_plain_data = cache(self._is_plain_data)
         self._key = cache(self._make_key)
-        self._experiments = cache(self._experiment)
+        self._varied: dict[bytes, Reply] = {}
 
     def checks(self, question: str) -> list[Check]:
         return [check for check in self.suite.of(question) if check.visible or not self.visible_only]
@@ -121,14 +120,14 @@ class LiveExaminer(Examiner):
         self.session.rewind()
         return key
 
-    def experiments(self, question: str) -> Experiments:
-        experiments = self._experiments(question)
+    def varied(self, check: str, step: int, variation: Variation) -> Reply | None:
+        """Each is worked out once, and on the reference as its notebook left it."""
+        inputs = variation.call.inputs()
+        if inputs not in self._varied:
+            self.session.rewind()
+            self._varied[inputs] = self.session.call(variation.call)
         self.session.rewind()
-        return experiments
-
-    def experiments_with(self, probes: Sequence[Probe], question: str) -> Experiments:
-        self.session.rewind()
-        return experiments_on(self.session.call, probes, question)
+        return None if self._varied[inputs].error else self._varied[inputs]
 
     def parameters(self) -> Parameters:
         return {name: described for name, described in self._names.items() if isinstance(described, tuple)}
@@ -188,9 +187,6 @@ class LiveExaminer(Examiner):
                 replies = {index: reply for index in judged if (reply := probing.reply(index))}
                 signatures.append(Signature(variant.as_mistake(), variant.likeness, replies))
         return Key(probes, signatures)
-
-    def _experiment(self, question: str) -> Experiments:
-        return self.experiments_with(self.key(question).probes, question)
 
 
 def _is_judged_on(variant: Variant, probe: Probe) -> bool:

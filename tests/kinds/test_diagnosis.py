@@ -76,14 +76,24 @@ DIAGNOSES = [
     ("pull", f"{PULLED}[1:]", "without its first entry"),
     ("pull", f"np.r_[0.123, {PULLED}[1:]]", "wrong only in its first entry"),
     ("pull", "x", "Your result is `x`, unchanged"),
-    ("pull", "x + 0.3 * (target - x)", "change to `rate` made no difference"),
+    ("pull", "x + 0.3 * (target - x)", "change to `rate` makes no difference"),
     ("pull", "target + rate * (x - target)", "with `x` and `target` swapped"),
-    ("pull", "x + rate * (target + x)", "right only where `rate` is 0"),
+    ("pull", "x + rate * (target + x)", "becomes right if `rate` is 0"),
     ("spread", "np.std(x)", "divided by √(n / (n - 1))"),
     ("spread", "np.var(x, ddof=1)", "the square of the right one"),
     ("spread", "np.std(x, ddof=1) ** 0.5", "the square root of the right one"),
     ("spread", "9.0", "the same for every input"),
-    ("spread", "np.abs(x - x.mean()).mean()", "it is too small"),
+    ("spread", "np.abs(x - x.mean()).mean()", "too small"),
+    (
+        "spread",
+        "np.sqrt(x @ x / (len(x) - 1))",
+        "right if `x` has a mean of 0. Here adding a constant to `x` should leave",
+    ),
+    ("spread", "np.std(x[:-1], ddof=1)", "in another order should leave the result as it is"),
+    ("spread", "np.var(x) + 0 * x[0]", "doubling `x` should double the result, but multiplies yours by 4"),
+    ("spread", "np.std(x, ddof=1) / x.sum()", "divided by the sum of `x`"),
+    ("spread", "np.std(x, ddof=1) + np.random.rand()", "another result when it was called again"),
+    ("spread", "np.std(x[:-1], ddof=1) if x.any() else next(n for n in iter(int, 1) if n)", "another order"),
     ("spread", "np.std(x, ddof=1) + 1e-4 * np.cos(x[0])", "less than 0.1%"),
     ("scaled", "(X / X.std(axis=0)).T", "transpose"),
     ("scaled", "X / X.var(axis=0)", "the same factor down each column"),
@@ -122,7 +132,7 @@ def test_the_self_check_gives_the_constant_and_the_smallest_input_that_fails(hw)
 
 def test_the_self_check_finds_an_ignored_argument_and_shows_the_input_that_raises(hw):
     assert (
-        "`rate` made no difference" in hw.self_check("pull", answer("pull", "x + 0.3 * (target - x)")).deciding.reason
+        "`rate` makes no difference" in hw.self_check("pull", answer("pull", "x + 0.3 * (target - x)")).deciding.reason
     )
     reason = hw.self_check("pull", answer("pull", f"{PULLED} + 0 * x[5]")).deciding.reason
     assert re.search(r"`x` = `\[[^,]+, [^,]+, [^,]+\]`.*Raised: IndexError", reason, re.DOTALL)

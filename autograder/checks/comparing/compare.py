@@ -150,8 +150,9 @@ def _compare_numbers(got: Any, want: Any, wanted: NDArray[Any], rules: Rules, wh
         return
     if not np.isfinite(array[wrong]).all():
         raise Mismatch(f"{what} holds NaN or infinity where it should not.", pair=pair)
-    if wanted.ndim == 0:
-        shown = [value if isinstance(value, bool) else f"{float(np.real(value)):.8g}" for value in (got, want)]
+    if wanted.size == 1:
+        both = ((got, array), (want, wanted))
+        shown = [value if isinstance(value, bool) else f"{number.item():.8g}" for value, number in both]
         raise Mismatch(f"{what} has the wrong value.", f"Got {shown[0]}, expected {shown[1]}.", pair)
     first = tuple(int(index) for index in np.argwhere(wrong)[0])
     raise Mismatch(

@@ -1,140 +1,125 @@
 """Something true and useful to say of a wrong result that is no known mistake."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from ..calls import Call, Reply
-from ..comparing.compare import as_array, difference
-from ..comparing.mismatch import Comparison, Pair
+from ..comparing.compare import as_array
 from ..comparing.multiple_choice import plainly
-from ..values import Opaque, handle_of, leaves
-from ..wire import encode
-from .experiments import Experiments, with_nudge
-from .failure import Failure, has_no_inputs
-from .patterns import Arguments, direction, dividing_line, wrong_region
-from .probing import Probing
+from ..wire import encode, pack, unpack
+from .arguments import Named, Parameters, named_arguments, sizes_in
+from .experiments import Experiments, can_be_varied
+from .failure import has_no_inputs
+from .patterns import direction, dividing_line, wrong_region
 from .relations import Case, Relations
+from .trials import Trial, Trials
+from .variations import Variation
 
-Parameters = dict[str, Sequence[str]]  # the names of each function's parameters
-
-
-class Trial(NamedTuple):
-    """One result of the student's, beside the right one."""
-
-    check: str
-    call: Call | None  # None if the check compared something that it had worked out itself
-    got: Any
-    want: Any
+MOST_CLUES = 2
+# The reference's reply to a variation of a call, which is given by its check and its place in that check's log.
+VariedReference = Callable[[str, int, Variation], Reply | None]
 
 
 class Diagnosis:
-    """`failures` are the checks that failed on a comparison. What is said is always true of the first of them."""
+    """What is said is always true of the first failure, and of each other case that it speaks of."""
 
     def __init__(
-        self,
-        failures: Sequence[Failure],
-        student: Probing,
-        parameters: Parameters,
-        experiments: Callable[[], Experiments],
-        reveal: bool,
+        self, question: str, trials: Trials, parameters: Parameters, reference: VariedReference, reveal: bool
     ) -> None:
-        self.failures, self.student, self.parameters = failures, student, parameters
-        self.experiments, self.reveal = experiments, reveal
-        self.first = failures[0]
-        assert self.first.comparison
-        self.comparison: Comparison = self.first.comparison
-        self.fixed = has_no_inputs(self.first.log)
+        self.question, self.trials, self.parameters = question, trials, parameters
+        self.reference, self.reveal = reference, reveal
+        self.rules = trials.comparison.rules
+        self.fixed = has_no_inputs(trials.first.log)
 
     def text(self) -> str:
-        """A cause if one can be found, or else what there is to say of where the result is wrong."""
+        """A cause if one can be found, or else the best two clues."""
         with np.errstate(all="ignore"):
-            causes = (self._same_text, self._unchanging, self._argument_returned, self._relation)
-            for cause in (*causes, self._ignored_arguments, self._swapped_arguments):
-                if sentence := cause():
-                    return " ".join([sentence, *self._dividing_line()])
-            return " ".join([*self._region_or_direction(), *self._dividing_line()])
+            cause = next(filter(None, self._causes()), "")
+            return cause or " ".join(islice(filter(None, self._clues()), MOST_CLUES))
 
-    # What the student's code was seen to do.
+    def _causes(self) -> Iterator[str]:
+        yield self._same_text()
+        yield self._unchanging()
+        yield self._argument_returned()
+        for cases in self._case_groups():
+            yield self._relation("Yours", cases)
+        if experiments := self._experiments:
+            yield self._randomness(experiments)
+            yield experiments.swapped_arguments()
+            yield experiments.ignored_arguments()
 
-    @cached_property
-    def _trials(self) -> list[Trial]:
-        """The failed comparisons and, where the reference's reply is the one right answer, all other calls alike."""
-        alike = [one for one in self.failures if one.subject == self.first.subject and one.comparison]
-        trials = [
-            Trial(one.check, one.call, one.comparison.got, one.comparison.want) for one in alike if one.comparison
-        ]
-        if not self._reference_decides():
-            return trials
-        seen = {trial.call.inputs() for trial in trials if trial.call}
-        return trials + [trial for trial in self._probed() if trial.call and trial.call.inputs() not in seen]
-
-    def _reference_decides(self) -> bool:
-        """A function that was passed in may keep a state, so a second call with it need not be like the first."""
-        call = self.first.call
-        if call is None or call.call_back or self.comparison.has_alternatives:
-            return False
-        same_call = (probe for probe in self.student.probes if probe.call.inputs() == call.inputs())
-        return any(probe.right and not self._differ(self.comparison.want, probe.right.value) for probe in same_call)
-
-    def _probed(self) -> Iterator[Trial]:
-        """Once an object's reply is not the reference's kind, later probes of that check no longer mean the same."""
-        failed, astray = {failure.check for failure in self.failures}, set()
-        for index, (check, call, right) in enumerate(self.student.probes):
-            reply = self.student.reply(index)
-            if reply is None or right is None or check in astray:
-                continue
-            if _objects_in(reply) != _objects_in(right) or (reply.error and not call.by_name):
-                astray.add(check)
-                continue
-            is_alike = (call.action, call.function) == self.first.subject and not reply.error and not right.error
-            # A check that passed has its own tolerance, or other right answers, so nothing in it counts as wrong.
-            if is_alike and (check in failed or not self._differ(reply.value, right.value)):
-                yield Trial(check, call, reply.value, right.value)
+    def _clues(self) -> Iterator[str]:
+        region = next(filter(None, (wrong_region(cases, self.rules) for cases in self._case_groups())), None)
+        if region:
+            sentence, cases = region
+            yield f"{sentence} {self._relation('The wrong part', cases)}".strip()
+        if experiments := self._experiments:
+            yield experiments.where_it_is_right()
+            yield experiments.wrong_trend()
+            yield experiments.wrong_response()
+            yield experiments.where_it_is_related(self.reveal)
+            yield experiments.wrong_entries_move()
+        yield self._one_sided()
+        yield self._dividing_line()
+        if not self.fixed:  # there, "too large" would let a student home in on the answer
+            yield next(filter(None, (direction(cases, self.rules) for cases in self._case_groups())), "")
 
     @cached_property
-    def _wrong(self) -> list[tuple[Trial, Pair | None]]:
-        """Each wrong trial, with its first part that differs."""
-        rules, what = self.comparison.rules, self.comparison.what
-        compared = [(trial, difference(trial.got, trial.want, rules, what)) for trial in self._trials]
-        return [(trial, mismatch.pair) for trial, mismatch in compared if mismatch]
+    def _experiments(self) -> Experiments | None:
+        """On the call that failed, if the check held it to the reference's reply or to a part of that."""
+        first, student, comparison = self.trials.first, self.trials.student, self.trials.comparison
+        step = first.likely_step
+        if step < 0 or student.stopped or not can_be_varied(first.log[step][0], self.question):
+            return None
+        call = first.log[step][0]
+        # A plain copy, in which numpy's numbers are Python's, as they are for the notebook.
+        args, kwargs = unpack(pack((call.args, call.kwargs)))
+        reference = partial(self.reference, first.check, step)
+        experiments = Experiments(
+            Call(call.function, args, kwargs), self.parameters, student.caller, reference, self.rules
+        )
+        right = experiments.unvaried.want if experiments.unvaried else None
+        is_held_to_it = any(not self.trials.differ(part, comparison.want) for part in _with_its_parts(right))
+        return experiments if is_held_to_it else None
 
     def _case_groups(self) -> Iterator[list[Case]]:
         """The wrong numbers of all checks, then those of the first alone, as a second fault may spoil the others."""
-        first = self._wrong[0][1]
+        if self._cases:
+            yield [case for _, case in self._cases]
+            yield [case for check, case in self._cases if check == self.trials.first.check]
+
+    @cached_property
+    def _cases(self) -> list[tuple[str, Case]]:
+        first = self.trials.wrong[0][1]
         if first is None or not isinstance(first.want, np.ndarray):
-            return
-        cases = [
-            (trial.check, Case(pair.got, pair.want, self._sizes(trial.call)))
-            for trial, pair in self._wrong
+            return []
+        return [
+            (trial.check, Case(pair.got, pair.want, sizes_in(self._arguments(trial))))
+            for trial, pair in self.trials.wrong
             if pair and pair.what == first.what and isinstance(pair.want, np.ndarray)
         ]
-        yield [case for _, case in cases]
-        yield [case for check, case in cases if check == self.first.check]
 
-    def _differ(self, got: Any, want: Any) -> bool:
-        return difference(got, want, self.comparison.rules) is not None
+    def _arguments(self, trial: Trial) -> Named:
+        return named_arguments(trial.call, self.parameters)
 
-    def _arguments(self, call: Call | None) -> Arguments:
-        return dict(named_arguments(call, self.parameters)) if call else {}
-
-    def _sizes(self, call: Call | None) -> dict[str, float]:
-        return dict(_sizes_in(self._arguments(call)))
-
-    # Causes. Each gives a sentence, or nothing.
+    def _relation(self, subject: str, cases: list[Case]) -> str:
+        found = Relations(cases, self.rules, self.reveal, self.fixed).first()
+        return f"{subject} {found}." if found else ""
 
     def _same_text(self) -> str:
-        pair = self._wrong[0][1]
+        pair = self.trials.wrong[0][1]
         if pair and isinstance(pair.want, str) and plainly(pair.got) == plainly(pair.want):
             return "It differs from the right text only in capital letters, spaces or the marks around it."
         return ""
 
     def _unchanging(self) -> str:
-        trials = [trial for trial in self._trials if trial.call]
+        trials = [trial for trial in self.trials.all if trial.call]
         never_changes = len({encode(trial.got) for trial in trials}) == 1
-        if never_changes and any(self._differ(trial.want, trials[0].want) for trial in trials):
+        if never_changes and any(self.trials.differ(trial.want, trials[0].want) for trial in trials):
             return "Your result was the same for every input that was tried, but should depend on the input."
         answers = [(trial.got, trial.want) for trial in trials]
         if len(answers) > 1 and all(isinstance(want, bool) and got is (not want) for got, want in answers):
@@ -142,118 +127,41 @@ class Diagnosis:
         return ""
 
     def _argument_returned(self) -> str:
-        for name in self._arguments(self.first.call):
-            given = [(trial.got, self._arguments(trial.call).get(name)) for trial, _ in self._wrong]
-            if all(_is_array(argument) and not self._differ(got, argument) for got, argument in given):
+        wrong = [trial for trial, _ in self.trials.wrong]
+        for name in self._arguments(wrong[0]):
+            given = [(trial.got, self._arguments(trial).get(name)) for trial in wrong]
+            if all(_is_array(argument) and not self.trials.differ(got, argument) for got, argument in given):
                 return f"Your result is {name}, unchanged."
         return ""
 
-    def _relation(self) -> str:
-        for cases in self._case_groups():
-            if found := Relations(cases, self.comparison.rules, self.reveal, self.fixed).first():
-                return f"Yours {found}."
+    def _randomness(self, experiments: Experiments) -> str:
+        assert experiments.unvaried
+        _, reply = self.trials.first.log[self.trials.first.likely_step]
+        if self.trials.differ(experiments.unvaried.got, reply.value):
+            return "Your function gave another result when it was called again on the same input."
         return ""
 
-    def _ignored_arguments(self) -> str:
-        if not self._reference_decides():
+    def _one_sided(self) -> str:
+        """Of a function that answers True or False."""
+        answers = {trial.got if isinstance(trial.got, bool) else None for trial, _ in self.trials.wrong}
+        if self.fixed or answers not in ({True}, {False}) or not isinstance(self.trials.comparison.want, bool):
             return ""
-        tried: dict[int, list[bool]] = {}
-        for index, position in self.experiments().sensitive:
-            before = self.student.reply(index)
-            if before and not before.error and all(tried.get(position, [])) and not self.student.stopped:
-                after = self.student.caller(with_nudge(self.student.probes[index].call, position))
-                self.student.stopped = bool(after.error and after.error.stopped)
-                tried.setdefault(position, []).append(not after.error and encode(after.value) == encode(before.value))
-        ignored = [self._name(position) for position, unmoved in sorted(tried.items()) if all(unmoved)]
-        if not ignored:
-            return ""
-        return f"A small change to {' or '.join(ignored)} made no difference to your result, but should have."
+        answer = answers.pop()
+        return (
+            f"Each time that it was wrong it said {answer}, so your test is too {'easy' if answer else 'hard'} to pass."
+        )
 
-    def _swapped_arguments(self) -> str:
-        if not self._reference_decides():
-            return ""
-        tried: dict[tuple[int, int], list[bool]] = {}
-        for index, one, other, value in self.experiments().swapped:
-            reply = self.student.reply(index)
-            matches = reply is not None and not reply.error and not self._differ(reply.value, value)
-            tried.setdefault((one, other), []).append(matches)
-        for (one, other), matched in tried.items():
-            # One True or False would match by chance.
-            if all(matched) and not isinstance(self.comparison.want, bool | str):
-                return (
-                    f"Your result is what a right one would be with {self._name(one)} and {self._name(other)} swapped."
-                )
-        return ""
-
-    def _name(self, position: int) -> str:
-        assert self.first.call
-        return argument_name(self.first.call, position, self.parameters)
-
-    # Where it is wrong.
-
-    def _region_or_direction(self) -> Iterator[str]:
-        rules = self.comparison.rules
-        for cases in self._case_groups():
-            if region := wrong_region(cases, rules):
-                sentence, cases = region
-                yield sentence
-                if found := Relations(cases, rules, self.reveal, self.fixed).first():
-                    yield f"The wrong part {found}."
-                    return
-            # For a fixed answer, "too large" would let a student home in on it.
-            way = None if self.fixed else direction(cases, rules)
-            if way:
-                yield way
-            if region or way:
-                return
-
-    def _dividing_line(self) -> list[str]:
-        right = [self._arguments(trial.call) for trial in self._trials if not self._differ(trial.got, trial.want)]
-        wrong = [self._arguments(trial.call) for trial, _ in self._wrong]
-        return list(dividing_line(right, wrong))[:1]
+    def _dividing_line(self) -> str:
+        right = [self._arguments(trial) for trial in self.trials.all if not self.trials.differ(trial.got, trial.want)]
+        return next(dividing_line(right, [self._arguments(trial) for trial, _ in self.trials.wrong]), "")
 
 
-def argument_name(call: Call, position: int, parameters: Parameters) -> str:
-    """`position` does not count the object that a method belongs to."""
-    names = parameters.get(call.function, ()) if call.by_name else ()
-    return f"`{names[position]}`" if position < len(names) else f"argument {position + 1}"
-
-
-def named_arguments(call: Call, parameters: Parameters) -> Iterator[tuple[str, Any]]:
-    for position, value in enumerate(call.given):
-        yield argument_name(call, position, parameters), value
-    for name, value in call.kwargs.items():
-        yield f"`{name}`", value
+def _with_its_parts(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return [value, *value.values()]
+    return [value, *value] if isinstance(value, tuple | list) else [value]
 
 
 def _is_array(value: Any) -> bool:
     array = as_array(value)
     return array is not None and array.size > 1
-
-
-def _objects_in(reply: Reply) -> list[int | None]:
-    return [handle_of(leaf) for leaf in leaves(reply.value) if isinstance(leaf, Opaque)]
-
-
-def _sizes_in(arguments: Arguments) -> Iterator[tuple[str, float]]:
-    """The numbers that a formula is most often wrong by."""
-    for name, value in arguments.items():
-        if isinstance(value, int | float) and not isinstance(value, bool):
-            yield name, value
-            yield f"the square of {name}", float(value) * float(value)
-        elif shape := getattr(value, "shape", None) or getattr(as_array(value), "shape", None):
-            n, p = np.float64(shape[0]), np.float64(shape[-1])
-            meaning = f"n is the {'length' if len(shape) == 1 else 'number of rows'} of {name}"
-            formulas = {"n": n, "n - 1": n - 1, "n / (n - 1)": n / (n - 1), "n / (n - 2)": n / (n - 2)}
-            yield from _with_roots(formulas, meaning)
-            if len(shape) == 2:
-                formulas = {"n - p": n - p, "n / (n - p)": n / (n - p), "(n - 1) / (n - p)": (n - 1) / (n - p)}
-                yield from _with_roots(formulas, f"{meaning} and p its number of columns")
-                yield f"the number of columns of {name}", p
-
-
-def _with_roots(formulas: dict[str, Any], meaning: str) -> Iterator[tuple[str, float]]:
-    for formula, size in formulas.items():
-        bracketed = formula if formula == "n" else f"({formula})"
-        yield f"{bracketed}, where {meaning}", size
-        yield f"√{bracketed}, where {meaning}", np.sqrt(size)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..calls import CALL, Call
 from ..values import Opaque, StandIn, is_table, type_name_of
-from .diagnosis import Parameters, named_arguments
+from .arguments import Parameters, named_arguments
 from .failure import Failure
 
 MOST_NUMBERS, MOST_ITEMS, MOST_STEPS, MOST_CHARACTERS = 30, 12, 5, 500
@@ -27,7 +27,7 @@ def smallest_example(failures: Sequence[Failure], parameters: Parameters) -> lis
     lines = ["The smallest input that fails:" if is_certain else "The last input before a check failed:"]
     for call in steps:
         lines += _described(call, parameters, alone=len(steps) == 1)
-    reply = failure.log[-1 if failure.step is None else failure.step][1]
+    reply = failure.log[failure.likely_step][1]
     lines.append(f"Raised: {reply.error.kind}" if reply.error else f"Returned: {_as_code(reply.value)}")
     if failure.call and failure.comparison:
         lines.append(f"Expected: {_as_code(failure.comparison.want)}")
@@ -36,7 +36,7 @@ def smallest_example(failures: Sequence[Failure], parameters: Parameters) -> lis
 
 def _steps(failure: Failure) -> list[Call]:
     """The call that failed and, if that was to an object, the calls that led up to it."""
-    calls = [call for call, _ in failure.log[: None if failure.step is None else failure.step + 1]]
+    calls = [call for call, _ in failure.log[: failure.likely_step + 1]]
     if not calls or calls[-1].by_name:
         return calls[-1:]
     return [*(call for call in calls[:-1] if call.action in (CALL, "invoke")), calls[-1]][-MOST_STEPS:]
@@ -46,7 +46,7 @@ def _described(call: Call, parameters: Parameters, alone: bool) -> Iterator[str]
     if not alone:
         is_a_call = call.action in (CALL, "invoke")
         yield f"`{'' if call.by_name else '.'}{call.function}{'(…)' if is_a_call else ''}`"
-    for name, value in named_arguments(call, parameters):
+    for name, value in named_arguments(call, parameters).items():
         yield f"\N{EM SPACE}{name} = {_as_code(value)}"
 
 

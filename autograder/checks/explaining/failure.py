@@ -26,6 +26,11 @@ class Failure(NamedTuple):
         return None if self.step is None else self.log[self.step][0]
 
     @property
+    def likely_step(self) -> int:
+        """The step that was compared or, if that is not known, the last."""
+        return len(self.log) - 1 if self.step is None else self.step
+
+    @property
     def subject(self) -> tuple[str, str] | None:
         """The same for two failures that are about the same thing."""
         if self.call:

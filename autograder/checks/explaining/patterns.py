@@ -7,6 +7,7 @@ import numpy as np
 
 from ..comparing.compare import as_array
 from ..comparing.mismatch import Rules
+from .arguments import Named
 from .relations import Case, Numbers
 
 NEARLY = 1e-3  # a relative error below this looks like rounding or an early stop
@@ -30,24 +31,15 @@ REGIONS_BY_VALUE: dict[str, Callable[[Numbers], Any]] = {
     "the entries that should be 0": lambda want: want == 0,
     "the entries that should be negative": lambda want: want < 0,
 }
-# What may be special about one argument. Each test gets it as an array of floats, and as it is.
+# What may be special about one argument, and cannot be tried by varying it.
+# Each test gets it as an array of floats, and as it is.
 SPECIAL: dict[str, Callable[[Numbers, Any], Any]] = {
     "is True": lambda array, value: value is True,
     "is False": lambda array, value: value is False,
-    "is 0": lambda array, value: array.ndim == 0 and array == 0,
-    "is 1": lambda array, value: array.ndim == 0 and array == 1,
-    "is negative": lambda array, value: array.ndim == 0 and array < 0,
     "is empty": lambda array, value: array.size == 0,
-    "has one entry": lambda array, value: array.shape == (1,),
-    "has one column": lambda array, value: array.shape[1:] == (1,),
-    "has missing values": lambda array, value: np.isnan(array).any(),
-    "holds integers": lambda array, value: array.ndim > 0 and np.asarray(value).dtype.kind == "i",
     "has a column of ones": lambda array, value: array.ndim == 2 and (array == 1).all(axis=0).any(),
     "has columns that depend on each other": lambda array, value: _lacks_rank(array),
-    "is square": lambda array, value: array.ndim == 2 and array.shape[0] == array.shape[1],
 }
-
-Arguments = dict[str, Any]  # by the words for each, such as "`penalty`"
 
 
 def wrong_region(cases: Sequence[Case], rules: Rules) -> tuple[str, list[Case]] | None:
@@ -86,11 +78,11 @@ def direction(cases: Sequence[Case], rules: Rules) -> str | None:
     }
     for words, is_so in ways.items():
         if is_so.all():
-            return f"It is {words}." if got.size == 1 else f"Wherever it is wrong, it is {words}."
+            return f"It is {words}." if got.size == 1 else f"Each wrong number is {words}."
     return None
 
 
-def dividing_line(right: Sequence[Arguments], wrong: Sequence[Arguments]) -> Iterator[str]:
+def dividing_line(right: Sequence[Named], wrong: Sequence[Named]) -> Iterator[str]:
     """What tells all the inputs with a right result from all those with a wrong one."""
     if not right or not wrong:
         return

@@ -17,7 +17,8 @@ from ..comparing.mismatch import Rules, counted
 Numbers = NDArray[np.float64]
 # Takes the student's result and the right one, and gives two things that agree if the relation holds.
 Relation = Callable[[Numbers, Numbers], tuple[Any, Any]]
-LOOSEST_RTOL, TIGHTEST_RTOL = 1e-3, 1e-12
+LOOSEST_RTOL, EXACT_RTOL, TIGHTEST_RTOL = 1e-3, 1e-9, 1e-12
+SMALLEST_LARGE_COUNT = 20
 ROUND_FACTORS = {
     **{f"{factor:,} times the right one": factor for factor in (2, 3, 4, 10, 100, 1000)},
     **{f"the right one divided by {factor:,}": 1 / factor for factor in (2, 3, 4, 10, 100, 1000)},
@@ -74,7 +75,7 @@ class Case(NamedTuple):
 
     got: Numbers
     want: Numbers
-    sizes: dict[str, float] = {}
+    sizes: dict[str, Any] = {}
 
 
 class Relations:
@@ -123,7 +124,7 @@ class Relations:
                 yield f"is too {words} by exactly 1"
         for size in self.cases[0].sizes:
             for words, way in WAYS_TO_USE_A_SIZE.items():
-                if all(self._agree(case.got, way(case.want, case.sizes.get(size, np.nan))) for case in self.cases):
+                if all(_is_off_by(case, way, case.sizes.get(size)) for case in self.cases):
                     yield f"is the right one {words} {size}"
 
     def _fitted(self) -> Iterator[str]:
@@ -136,7 +137,11 @@ class Relations:
                 yield f"is {factor:.6g} times the right one" if self.reveal else "is off by a constant factor"
             if self._follows(partial(np.add, offset)):
                 amount = f"{abs(offset):.6g}" if self.reveal else "a constant amount"
-                yield f"is too {'large' if offset > 0 else 'small'} by {amount}"
+                yield f"is too {'large' if offset > 0 else 'small'} by {amount}, on the inputs that were tried"
+        # Two counts that were each rounded can be off by a factor only to within that rounding.
+        are_large_counts = len(set(want)) > 1 and (want % 1 == 0).all() and (np.abs(want) > SMALLEST_LARGE_COUNT).all()
+        if are_large_counts and abs(factor - 1) > 0.1 and (np.abs(got - factor * want) <= 1 + abs(factor)).all():
+            yield "is off by a constant factor, apart from rounding"
         yield from self._fitted_along(None, "in every entry")
         if all(case.want.ndim == 2 for case in self.cases):
             yield from self._fitted_along(0, "down each column")
@@ -174,6 +179,12 @@ class Relations:
         if got.shape != predicted.shape or not np.isfinite(predicted).any():
             return False
         return bool(self.rules.close(got, predicted).all())
+
+
+def _is_off_by(case: Case, way: Callable[[Any, Any], Any], size: Any) -> bool:
+    """Hundreds of these are tried, so under a loose tolerance one would hold by chance."""
+    fits = size is not None and np.shape(size) in ((), case.want.shape, case.want.shape[-1:])
+    return fits and bool(Rules(rtol=EXACT_RTOL).close(case.got, way(case.want, size)).all())
 
 
 def _factor(got: Numbers, want: Numbers, axis: int | None = None) -> Any:

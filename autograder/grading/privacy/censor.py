@@ -28,7 +28,7 @@ STANDARD_PHRASES = [
     r"(?:too many|not enough) values to unpack|can't multiply sequence by non-int",
     r"operands could not be broadcast together|could not broadcast input array|cannot reshape array|not aligned",
     r"Input operand \d (?:has a mismatch in its core dimension|does not have enough dimensions)",
-    r"all the input arrays? (?:must have same number of dimensions|dimensions except for the concatenation axis)",
+    r"all the input arrays? (?:must have same number of dimensions|dimensions .{10,40} must match exactly)",
     r"Singular matrix|Incompatible dimensions|must be square|Array must be (?:at least )?two-dimensional",
     r"The truth value of an? \w{5,9} (?:with more than one element )?is ambiguous",
     r"setting an array element with a sequence|Cannot cast ufunc|Expected 2D array|Unable to allocate",

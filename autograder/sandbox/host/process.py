@@ -21,6 +21,7 @@ from .watch import INTERVAL, StoppedError, Watch
 
 # Time spent waiting for a busy processor is free, up to this many times the limit.
 WALL_CLOCK_FACTOR = 20
+ANYWHERE = ""
 LONG_ENOUGH_TO_DO_HARM = 0.003  # seconds
 # In the stack that faulthandler writes: a function of the notebook, and the guest's own, which come last.
 NOTEBOOK_FRAME = re.compile(rb'File "<ipython-input-[^"]*", line \d+ in (\w+)')
@@ -68,7 +69,8 @@ class Process:
     def request(self, message: object, shares: Mapping[str, float], help_with: Callable[[Any], object]) -> Any:
         """The answer to one message. `help_with` answers what the sandbox asks meanwhile.
 
-        While it is inside one of the functions in `shares`, the sandbox has only that share of the time limit.
+        While it is inside one of the functions in `shares`, the sandbox has only that share of the time limit. A
+        share under the name `ANYWHERE` holds whatever it is doing.
         """
         self._began = self.watch.looked = time.monotonic()
         self._charged_before = self.watch.seconds
@@ -93,7 +95,7 @@ class Process:
 
     def _help(self, question: object, help_with: Callable[[Any], object]) -> None:
         """The sandbox pays for the grader's time. It may be a helper that looped, so the whole limit applies again."""
-        self._shares = {}
+        self._shares = {ANYWHERE: self._shares.get(ANYWHERE, 1)}
         began = time.thread_time()
         self._channel.send(help_with(question))
         self.watch.asleep += time.thread_time() - began
@@ -104,9 +106,10 @@ class Process:
             return
         self.watch.look()
         used, limit = self.watch.seconds - self._charged_before, self.limits.cell_seconds
+        limit *= self._shares.get(ANYWHERE, 1)
         if used > limit or now - self._began > WALL_CLOCK_FACTOR * limit:
             raise StoppedError(f"did not finish within {limit:g} seconds", timeout=True)
-        overdue = {function for function, share in self._shares.items() if used > share * limit}
+        overdue = {function for function, share in self._shares.items() if function and used > share * limit}
         if overdue and (inside := overdue & self.running_functions()):
             raise StoppedError(f"was stopped early, as `{min(inside)}` is very slow or never ends", timeout=True)
 

@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from ...checks.calls import OVER_LIMIT, STOPPED, TIMEOUT, Call, Caller, Error, Reply
+from ...checks.calls import BRIEF_SHARE, OVER_LIMIT, STOPPED, TIMEOUT, Call, Caller, Error, Reply
 from ...checks.values import Opaque, holds
 from ...checks.wire import WireError
 from ..messages import NO_STAND_INS, CellRequest, CellRun, StandIns
 from .asking import answer
-from .process import Process
+from .process import ANYWHERE, Process
 from .replies import read_cell_run, read_reply
 from .template import Conditions, Templates
 from .watch import StoppedError
@@ -66,7 +66,10 @@ class Session:
             self._lost_shelves.remove(call.shelf)
             for earlier in self._shelved[call.shelf]:
                 self._call(earlier, stand_ins, reference)
+        seconds_before = self.seconds_left
         reply = self._call(call, stand_ins, reference)
+        if call.brief:  # a diagnosis must not use up the time of later questions
+            self.seconds_left = seconds_before
         has_objects = call.shelf in self._shelved or holds(reply.value, Opaque)
         if call.shelf and has_objects and not (reply.error and reply.error.stopped):
             self._shelved.setdefault(call.shelf, []).append(call)
@@ -75,7 +78,7 @@ class Session:
     def _call(self, call: Call, stand_ins: StandIns, reference: Caller | None) -> Reply:
         seconds = self._limits.cell_seconds
         help_with = partial(answer, call=call, stand_ins=stand_ins.functions, reference=reference, seconds=seconds)
-        shares = {call.function: REPEAT_SHARE} if call.brief else self._slow_in_calls
+        shares = {ANYWHERE: BRIEF_SHARE} if call.brief else self._slow_in_calls
         try:
             self._restore()
             if self._frozen and not self._branched:

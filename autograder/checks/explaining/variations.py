@@ -1,0 +1,220 @@
+"""Inputs that differ from a check's own in one way that can be put in words."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..calls import Call
+from ..comparing.mismatch import quoted
+from ..values import is_table
+from .arguments import Parameters, argument_name
+
+NUDGE = 0.05  # small, so that the input stays as sensible as it was
+Arguments = dict[int | str, Any]  # by position or keyword
+Changes = Iterator[tuple[str, Arguments]]  # each with its words and the arguments that it replaces
+Kind = Literal[
+    "same",  # the check's own input
+    "nudge",  # the words are an argument's name
+    "swap",  # the words name two arguments
+    "special",  # a simpler input, of which the words are true
+    "change",  # the words say what was done
+    "raised",  # as do these, of a single number
+]
+
+
+class Variation(NamedTuple):
+    kind: Kind
+    words: str
+    call: Call
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.words}"
+
+
+def variations(call: Call, parameters: Parameters) -> Iterator[Variation]:
+    """Within each kind, those that point most clearly to a cause come first."""
+    varied = _Varied(call, parameters)
+    kinds: dict[Kind, Callable[[], Changes]] = {
+        "same": lambda: iter([("", {})]),
+        "nudge": varied.nudges,
+        "swap": varied.swaps,
+        "special": varied.special_cases,
+        "change": varied.changes,
+        "raised": varied.raised_numbers,
+    }
+    for kind, changes in kinds.items():
+        for words, replaced in changes():
+            arguments = varied.given | replaced
+            args = tuple(arguments[position] for position in range(len(call.args)))
+            kwargs = {keyword: arguments[keyword] for keyword in call.kwargs}
+            yield Variation(kind, words, Call(call.function, args, kwargs, brief=True))
+
+
+class _Varied:
+    """One call's arguments, sorted by what can be done to them."""
+
+    def __init__(self, call: Call, parameters: Parameters) -> None:
+        self.given: Arguments = dict([*enumerate(call.args), *call.kwargs.items()])
+        self.names = {
+            key: argument_name(call, key, parameters) if isinstance(key, int) else f"`{key}`" for key in self.given
+        }
+        self.numbers = {key: value for key, value in self.given.items() if _is_number(value)}
+        self.tables = {key: value for key, value in self.given.items() if is_table(value) and len(value) > 1}
+        self.arrays = {key: np.asarray(value) for key, value in self.given.items() if _is_array_of_numbers(value)}
+        self.floats = {key: array for key, array in self.arrays.items() if array.dtype.kind == "f"}
+        self.vectors = {key: array for key, array in self.arrays.items() if array.ndim == 1 and len(array) > 1}
+        self.matrices = {key: array for key, array in self.arrays.items() if array.ndim == 2}
+        # Arguments of one length are taken to have a row for each observation.
+        self.by_length: dict[int, Arguments] = {}
+        for key, value in self.given.items():
+            if key in self.arrays or key in self.tables or (isinstance(value, np.ndarray) and value.ndim):
+                self.by_length.setdefault(len(value), {})[key] = self.arrays.get(key, value)
+
+    def nudges(self) -> Changes:
+        for key, value in self.given.items():
+            if isinstance(value, bool):
+                yield self.names[key], {key: not value}
+            elif key in self.numbers:
+                yield self.names[key], {key: _larger(value)}
+            elif key in self.floats:  # irregularly, since a result may rightly ignore a common factor
+                pattern = np.sin(np.arange(1, np.size(value) + 1)).reshape(np.shape(value))
+                yield self.names[key], {key: self.floats[key] * (1 + NUDGE * pattern)}
+            elif key in self.arrays:
+                yield self.names[key], {key: np.roll(value, 1, axis=0)}
+
+    def swaps(self) -> Changes:
+        """Only arguments that look alike get mixed up."""
+        for alike in (self.numbers, self.arrays):
+            for one, other in combinations(alike, 2):
+                if np.shape(alike[one]) == np.shape(alike[other]):
+                    yield f"{self.names[one]} and {self.names[other]}", {one: alike[other], other: alike[one]}
+
+    def special_cases(self) -> Changes:
+        for key, value in self.given.items():
+            yield from ((f"{self.names[key]} {words}", {key: other}) for words, other in _tidied(value))
+        for key, vector in self.vectors.items():
+            group = self.by_length[len(vector)]
+            others = " (with the other arguments in the same order)" if len(group) > 1 else ""
+            yield f"{self.names[key]} is sorted{others}", _rows(group, np.argsort(vector, kind="stable"))
+        for key, number in self.numbers.items():
+            yield from ((f"{self.names[key]} is {plain}", {key: type(number)(plain)}) for plain in (1, 0))
+        for key, array in self.floats.items():
+            yield from ((f"{self.names[key]} {words}", {key: other}) for words, other in _simplified(array))
+        for key, matrix in self.matrices.items():
+            rows, columns = matrix.shape
+            if rows > columns > 1:
+                yield f"{self.names[key]} has one column", {key: matrix[:, -1:]} | self._cut(columns, -1, but=key)
+                yield f"{self.names[key]} is square", self._cut(rows, -columns)
+        for length, group in self.by_length.items():
+            if length > 1:
+                yield f"there is only one row in {self._listed(group)}", self._cut(length, -1)
+
+    def changes(self) -> Changes:
+        groups = {length: group for length, group in self.by_length.items() if length > 2}
+        for length, group in groups.items():
+            order = np.argsort(np.sin(np.arange(length) ** 2 + 1.0))  # shuffled, and the same on every machine
+            yield f"putting the rows of {self._listed(group)} in another order", _rows(group, order)
+        for key, array in self.arrays.items():
+            amount = 1 if key not in self.floats else float(np.nanstd(array)) or 1.0
+            columns = _varying_columns(array)
+            which = "" if np.all(columns) else "the columns that vary in "
+            yield f"adding a constant to {which}{self.names[key]}", {key: array + amount * columns}
+        for key, value in (self.floats | self.numbers).items():
+            yield f"doubling {self.names[key]}", {key: 2 * value}
+        for key, table in self.tables.items():
+            for words, doubled in _with_a_column_doubled(table):
+                yield f"doubling {words}{self.names[key]}", {key: doubled}
+        for key, array in self.floats.items():
+            yield f"changing the sign of {self.names[key]}", {key: -array}
+        for key, vector in self.vectors.items():
+            for words, place in {"last": -1, "first": 0}.items() if key in self.floats else ():
+                changed = vector.copy()
+                changed[place] += np.nanstd(vector)
+                yield f"raising the {words} entry of {self.names[key]}", {key: changed}
+        for length, group in groups.items():
+            yield f"repeating every row of {self._listed(group)}", _rows(group, np.arange(2 * length) % length)
+
+    def raised_numbers(self) -> Changes:
+        for key, number in self.numbers.items():
+            yield f"raising {self.names[key]} a little", {key: _larger(number)}
+
+    def _cut(self, length: int, start: int, but: int | str | None = None) -> Arguments:
+        """The arguments of this length, cut down to their last rows."""
+        group = {key: value for key, value in self.by_length.get(length, {}).items() if key != but}
+        return _rows(group, np.arange(length)[start:])
+
+    def _listed(self, group: Arguments) -> str:
+        *others, last = (self.names[key] for key in group)
+        return f"{', '.join(others)} and {last}" if others else last
+
+
+def _tidied(value: Any) -> Iterator[tuple[str, Any]]:
+    """The same data without something that often trips up code."""
+    if is_table(value):
+        if value.isna().to_numpy().any():
+            yield "has no missing values", value.dropna()
+        if value.index.nlevels == 1 and list(value.index) != list(range(len(value))):
+            yield "has the row labels 0, 1, 2 and so on", value.reset_index(drop=True)
+    elif _is_array_of_numbers(value):
+        array = np.asarray(value)
+        if isinstance(value, list):
+            yield "is an array and not a list", array
+        if array.dtype.kind == "i":
+            yield "holds floats and not integers", array.astype(float)
+        if np.isnan(array).any():
+            yield "has no missing values", np.where(np.isnan(array), np.nanmean(array), array)
+
+
+def _simplified(array: Any) -> Iterator[tuple[str, Any]]:
+    """A constant column, as for an intercept, is left as it is."""
+    varying = _varying_columns(array)
+    each = " in each column that varies" if array.ndim == 2 else ""
+    if len(array) > 1:
+        yield f"has a mean of 0{each}", array - varying * array.mean(axis=0)
+        yield f"has a standard deviation of 1{each}", array / np.where(varying, array.std(axis=0), 1)
+    if (array < 0).any():
+        yield "has no negative numbers", np.abs(array)
+    if array.ndim == 1:
+        yield "is all ones", np.ones_like(array)
+        yield "is all zeros", np.zeros_like(array)
+        if len(array) > 1:
+            yield "is zero apart from its last entry", np.append(np.zeros_like(array[1:]), array[-1])
+    elif array.ndim == 2 and len(array) >= array.shape[1] and np.isfinite(array).all():
+        basis, triangle = np.linalg.qr(array)
+        yield "has columns at right angles to each other", basis * np.diag(triangle)
+
+
+def _with_a_column_doubled(table: Any) -> Iterator[tuple[str, Any]]:
+    if table.ndim == 1:
+        yield from [("", 2 * table)] if table.dtype.kind == "f" else []
+        return
+    for place, kind in enumerate(table.dtypes):
+        if kind.kind == "f":
+            doubled = table.copy()
+            doubled.iloc[:, place] *= 2
+            yield f"the column {quoted(table.columns[place])} of ", doubled
+
+
+def _rows(group: Arguments, rows: Any) -> Arguments:
+    return {key: value.iloc[rows] if is_table(value) else value[rows] for key, value in group.items()}
+
+
+def _varying_columns(array: Any) -> Any:
+    return np.ptp(array, axis=0) != 0 if array.ndim == 2 and len(array) > 1 else True
+
+
+def _larger(number: float) -> float:
+    return number + 1 if isinstance(number, int) else number + (NUDGE * abs(number) or NUDGE)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_array_of_numbers(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(map(_is_number, value))
+    return isinstance(value, np.ndarray) and value.dtype.kind in "if" and value.size > 0 and value.ndim in (1, 2)
