@@ -103,8 +103,9 @@ class Experiments:
         for now, _ in self._against_unvaried("special"):
             mismatch = difference(now.got, now.want, self.rules)
             if mismatch and mismatch.pair and np.size(mismatch.pair.want) == now.want_numbers.size:
-                sizes = sizes_in(named_arguments(now.variation.call, self.parameters))
-                case = Case(mismatch.pair.got, mismatch.pair.want, sizes)
+                # On a simple input, one number is often off by some size only by accident.
+                arguments = named_arguments(now.variation.call, self.parameters) if now.want_numbers.size > 1 else {}
+                case = Case(mismatch.pair.got, mismatch.pair.want, sizes_in(arguments))
                 if (now.got_numbers % 1).any() and (
                     found := Relations([case], self.rules, reveal, fixed=False).first()
                 ):
