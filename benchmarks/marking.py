@@ -43,7 +43,7 @@ def marking(scratch: Path, name: str, size: int) -> None:
     with _server(root) as address, sync_playwright() as playwright:
         ready = time.perf_counter() - begun
         program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-        page = playwright.chromium.launch(executable_path=program).new_page()
+        page = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]).new_page()
         begun = time.perf_counter()
         page.goto(address)
         page.locator("#answer .text").first.wait_for(timeout=PATIENCE_MILLISECONDS)

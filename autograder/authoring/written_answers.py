@@ -10,8 +10,8 @@ from ..model.assignment import Cell
 from ..model.rubric import read_rubric
 
 # Several students give each of these, as happens in a real class.
-STOCK_ANSWERS = ("I am not sure.", "I ran out of time for this one.", "See the output above.")
-CHANCE_OF_A_STOCK_ANSWER = 0.16
+STOCK_ANSWERS = ("I am not sure.", "I ran out of time for this one.")
+CHANCE_OF_A_STOCK_ANSWER = 0.2
 CHANCE_OF_A_SECOND_SENTENCE = 0.55
 OPENINGS = ("", "", "", "I think that ", "From my output, ", "As far as I can tell, ", "In short, ", "It seems that ")
 EVASIONS = (

@@ -107,9 +107,16 @@ function onKey(event) {
   if (!event.repeat || key === "←" || key === "→") command.run(key);
 }
 
+function followLink(link, event) {
+  link.target = "_blank"; // so that it does not take the marker off the page
+  if (/^(https?|mailto):/i.test(link.getAttribute("href"))) return;
+  event.preventDefault();
+  toast("This link leads to a file beside the notebook, which cannot be opened from here.");
+}
+
 function onClick(event) {
   const link = event.target.closest("a[href]:not([download])");
-  if (link) link.target = "_blank"; // a link in an answer must not take the marker off the page
+  if (link) followLink(link, event);
   const pressed = event.target.closest("button, summary");
   if (!pressed) return;
   // After a click, Enter has to go on to the next answer, and not press the same button again.

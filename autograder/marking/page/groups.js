@@ -1,17 +1,27 @@
 // Identical answers, which are marked together.
 
 import { isWaiting } from "markings.js";
-import { markOf, sameValue, UNMARKED } from "store.js";
+import { markOf, revisionOf, sameValue, UNMARKED } from "store.js";
 
 const takenOut = new Set();
+const worked = new WeakMap(); // by question; in a large class, grouping again for each drawing would be felt
 
 /** From now on this student's answer is marked by itself. */
 export function takeOut(question, student) {
   takenOut.add(`${question.key}|${student}`);
+  worked.delete(question);
 }
 
 /** A question's groups, in order. The first of a group's `students` is the one whose answer and mark are shown. */
 export function groupsOf(question) {
+  const revision = revisionOf(question);
+  if (!worked.has(question) || worked.get(question).revision !== revision) {
+    worked.set(question, { revision, groups: grouped(question) });
+  }
+  return worked.get(question).groups;
+}
+
+function grouped(question) {
   return question.groups.flatMap(({ students, excerpt }) => {
     const parts = students.length === 1 ? [students] : withEqualMarks(question, students);
     return parts.map((part) => {

@@ -41,18 +41,18 @@ function inWords({ changes }) {
     return after ? `A matter for attention was ${after}.` : "A matter for attention was reopened.";
   const question = questionCalled(key);
   const title = question?.title ?? key;
-  if (kind === "item") return `${title}: ${changes.map(itemChangeInWords).join(" ")}`;
+  if (kind === "item") return `${title} · ${changes.map(itemChangeInWords).join(", ")}`;
   const marks = changes.filter((change) => change.kind === "mark");
   const who = marks.length > 1 ? counted(marks.length, "student") : nameOf(target);
-  if (!question) return `${who}, ${title}.`;
+  if (!question) return `${who} · ${title}`;
   const [from, to] = [before, after].map((marking) => points(scoreOf(question, marking)));
-  if (from !== to) return `${who}, ${title}: ${from} → ${to}.`;
-  return `${who}, ${title}: ${before.stale === after.stale ? "comments or items changed" : "a mark was reviewed"}.`;
+  if (from !== to) return `${who} · ${title} · ${from} → ${to}`;
+  return `${who} · ${title} · ${before.stale === after.stale ? "comments or items changed" : "a mark was reviewed"}`;
 }
 
 function itemChangeInWords({ before, after }) {
-  if (before && after) return `changed ${itemInWords(before)} to ${itemInWords(after)}.`;
-  return before ? `removed ${itemInWords(before)}.` : `added ${itemInWords(after)}.`;
+  if (before && after) return `changed ${itemInWords(before)} to ${itemInWords(after)}`;
+  return before ? `removed ${itemInWords(before)}` : `added ${itemInWords(after)}`;
 }
 
 export async function showHistory(most = PAGE) {

@@ -3,15 +3,13 @@
 
 import { byId, counted, html, points, when } from "dom.js";
 import { scoreOf } from "markings.js";
-import { act, decisionOn, entry, itemsOf, markOf, questionCalled, staleMarks, store } from "store.js";
+import { act, decisionOn, entry, itemsOf, markOf, questionCalled, marksEverStale, store } from "store.js";
 import { changeMark, markChange, view } from "view.js";
 
-const everStale = new Map(); // a mark that has been confirmed stays in the list, as done
-
 export function matters() {
-  for (const mark of staleMarks()) everStale.set(`stale|${mark.question}|${mark.student}`, mark);
-  const stale = [...everStale].filter(
-    ([, mark]) => questionCalled(mark.question) && store.outline.students[mark.student],
+  // A mark that has been confirmed stays in the list, as done.
+  const stale = marksEverStale().filter(
+    ({ question, student }) => questionCalled(question) && store.outline.students[student],
   );
   const { flagged, remarks } = store.outline;
   return [
@@ -81,12 +79,12 @@ function remark({ id, title, lines }) {
   };
 }
 
-function changedAnswer([id, { question: key, student }]) {
+function changedAnswer({ question: key, student }) {
   const question = questionCalled(key);
   const { value, by } = markOf(question, student);
   const keep = () => changeMark((_, marking) => ({ ...marking, stale: false }));
   return {
-    id,
+    id: `stale|${key}|${student}`,
     student,
     question,
     title: "Changed since it was marked",

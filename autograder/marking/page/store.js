@@ -19,6 +19,8 @@ export const store = {
 const savedMarks = new Map();
 let savedShared = new Map(); // items and decisions
 let unsaved = new Map();
+const everStale = new Map();
+const revisions = new Map();
 const listeners = [];
 
 export const onChange = (listener) => listeners.push(listener);
@@ -52,13 +54,14 @@ export function itemsOf(question) {
   });
 }
 
-/** The question's key and the student of each mark that the gradebook holds as stale. */
-export function staleMarks() {
-  const keys = [...savedMarks].filter(([, mark]) => mark.value.stale).map(([key]) => key);
-  return keys.map((key) => {
-    const end = key.lastIndexOf("|");
-    return { question: key.slice("mark|".length, end), student: key.slice(end + 1) };
-  });
+/** The question's key and the student of each mark that has been stale since the page was opened. */
+export const marksEverStale = () => [...everStale.values()];
+
+/** A number that changes whenever any mark of the question may have. */
+export const revisionOf = (question) => revisions.get(question.key);
+
+function noteChangeIn(question) {
+  revisions.set(question, (revisions.get(question) ?? 0) + 1);
 }
 
 export function sameValue(one, other) {
@@ -88,6 +91,7 @@ export function act(changes, undoes = "") {
 function layOver(action) {
   for (const change of action.changes) {
     unsaved.set(keyOf(change), { value: change.after, by: action.marker, at: action.time });
+    noteChangeIn(change.question);
   }
 }
 
@@ -108,11 +112,18 @@ export function takeUpKeptActions() {
 /** Stop laying these actions over the gradebook's values, since it has now made or refused them. */
 export function settle(actions) {
   actions.forEach(forgetAction);
+  actions.flatMap((action) => action.changes).forEach((change) => noteChangeIn(change.question));
   setPending(store.pending.filter((action) => !actions.includes(action)));
 }
 
 export function receive({ marks, shared, conflicts = [], notices = [] }) {
-  for (const [key, mark] of Object.entries(marks)) savedMarks.set(key, mark);
+  for (const [key, mark] of Object.entries(marks)) {
+    const end = key.lastIndexOf("|");
+    const question = key.slice("mark|".length, end);
+    savedMarks.set(key, mark);
+    noteChangeIn(question);
+    if (mark.value.stale) everStale.set(key, { question, student: key.slice(end + 1) });
+  }
   savedShared = new Map(Object.entries(shared));
   Object.assign(store, { conflicts, notices });
 }
