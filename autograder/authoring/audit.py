@@ -8,8 +8,8 @@ from ..checks.replay import RecordedExaminer
 from ..checks.suite import BrokenChecksError
 from ..course.source import EQUIVALENT_MUTANTS
 from ..model.assignment import Notebook, Variant, Variants
-from ..model.code import statements
-from .bench import Bench, TrialStudent, questions_of, reason_given
+from ..model.code import bound_names, needed_for, statements
+from .bench import Bench, Judge, TrialStudent, questions_of, reason_given
 from .junk import guess_problems, junk_problems
 from .leaks import copying_earns_points
 from .mutants import Definition, mutants, read_labels
@@ -27,6 +27,7 @@ class Audit:
         self.bench, self.assignment = bench, bench.assignment
         self.seeds = [bench.secret_seed, *(f"{bench.secret_seed} {number}" for number in range(1, seeds))]
         self.listed_as_equivalent = read_labels(source / EQUIVALENT_MUTANTS)
+        self.notes: list[str] = []  # what the author should know, and need not mend
         self.mutants_caught: set[str] = set()
         self.mutants_passed: set[str] = set()
 
@@ -57,7 +58,7 @@ class Audit:
         named = {check.question for check in suite.checks}
         named |= {variant.question for variant in [*mistakes, *self.assignment.right_answers.items]}
         for question in sorted(named - asked):
-            yield f'No test cell with the grade_id {question} calls check("{question}").'
+            yield f'The notebook has no question {question}. Put check("{question}", points=...) below its answer.'
         for notebook in self.assignment.notebooks:
             for question in questions_of(notebook):
                 checks, is_variable = (
@@ -154,10 +155,14 @@ class Audit:
 
     def _mistakes_cost_once(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
         judge = self.bench.judge(notebook, self.seeds[0])
-        # The reference cannot stand in for an answer that makes objects, or that takes a function.
-        for question in filter(judge.is_plain_data, questions_of(notebook)):
-            for mistake in _answers_to(question, self.assignment.mistakes):
-                for other in student.scores_with(mistake, judge):
+        for question in questions_of(notebook):
+            affected = [other for other in questions_of(notebook) if _rests_on(other, question, notebook, judge)]
+            # The reference stands in during a call, and only with plain data. A variable has its value by then.
+            spared = [other for other in affected if judge.is_plain_data(question) and not judge.is_variable(other)]
+            if exposed := [other for other in affected if other not in spared]:
+                self.notes.append(f"A mistake in {question} may also cost the points of {', '.join(exposed)}.")
+            for mistake in _answers_to(question, self.assignment.mistakes) if spared else []:
+                for other in student.scores_with(mistake, judge, spared):
                     if other.id != question and other.outcome != "passed":
                         yield f"The mistake {mistake.name} also costs points on {other.id}."
 
@@ -175,6 +180,13 @@ class Audit:
                     self.mutants_caught.add(label)
                     if findings.outcome == "grader_error":
                         yield f"A check breaks on the mutant {label}: {reason_given(findings.deciding)}"
+
+
+def _rests_on(question: str, other: str, notebook: Notebook, judge: Judge) -> bool:
+    """Whether a question's solution, or one of its checks, uses the answer to another."""
+    asked = {call.function for check in judge.checks(question) for call, _ in judge.rehearsal(check).as_student.log()}
+    code = [node for cell in notebook.cells if cell.runs for node in statements(cell.solution) or []]
+    return question != other and any(other in bound_names(node) for node in needed_for(asked | {question}, code))
 
 
 def _answers_to(question: str, variants: Variants) -> list[Variant]:

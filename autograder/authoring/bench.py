@@ -79,12 +79,13 @@ class TrialStudent:
         yield
         self._session.run_cell(f"{question} = _kept", keep_output=False)
 
-    def scores_with(self, variant: Variant, judge: Judge) -> list[QuestionResult]:
-        """Every question's result when the other functions, too, call this variant."""
+    def scores_with(self, variant: Variant, judge: Judge, others: list[str]) -> list[QuestionResult]:
+        """The results of its own question and of these others, when their functions call this variant."""
         notebook = self._notebook
         with self.answering(variant.question, f"{variant.question} = globals()[{variant.function!r}]"):
             scorer = CheckScorer(self._session, judge, Disclosure(self._ran))
-            return scorer.score(notebook.name, notebook.with_role("check"))
+            asked = [cell for cell in notebook.with_role("check") if cell.id in (variant.question, *others)]
+            return scorer.score(notebook.name, asked)
 
 
 def questions_of(notebook: Notebook) -> list[str]:

@@ -18,7 +18,7 @@ def release(course: Course, setup: Setup, seeds: int, check_only: bool) -> str:
     _stop_for(name, audit.problems())
     files = make_handout(course, bench)
     _stop_for(name, list(solutions_on_show(setup.assignment, visible_checks(bench))))
-    notes = notes_for_author(course, setup.assignment)
+    notes = [*audit.notes, *notes_for_author(course, setup.assignment)]
     if is_up_to_date(course, name, files):
         outcome = "the handout is up to date"
     elif check_only:

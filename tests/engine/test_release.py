@@ -164,7 +164,7 @@ MILES_CHECK = "expect_close(student.to_miles(distances), reference.to_miles(dist
             "student.to_miles(distances) + 0,",
             "The check itself broke",
         ),
-        ("test_travel.py", 'question("to_miles")', 'question("miles")', "No test cell"),
+        ("test_travel.py", 'question("to_miles")', 'question("miles")', "has no question miles"),
         ("test_travel.py", "import pytest", "import pytset", "could not be loaded"),
         (
             "mistakes.py",

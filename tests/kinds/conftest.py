@@ -18,6 +18,8 @@ class Tried:
 
     def __init__(self, root, name, settings=""):
         (root / "nbgrader_config.py").write_text((REPO / "nbgrader_config.py").read_text() + settings + "\n")
+        (root / ".lenses").mkdir()
+        (root / ".lenses" / "seed").write_text("the same inputs in every run")
         self.root, self.setup = root, Setup.of(Course.open(root), name)
         self.recorded = None
 

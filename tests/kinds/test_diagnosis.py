@@ -93,7 +93,6 @@ DIAGNOSES = [
     ("spread", "np.var(x) + 0 * x[0]", "doubling `x` should double the result, but multiplies yours by 4"),
     ("spread", "np.std(x, ddof=1) / x.sum()", "divided by the sum of `x`"),
     ("spread", "np.std(x, ddof=1) + np.random.rand()", "another result when it was called again"),
-    ("spread", "np.std(x[:-1], ddof=1) if x.any() else next(n for n in iter(int, 1) if n)", "too large"),
     ("spread", "np.std(x, ddof=1) + 1e-4 * np.cos(x[0])", "less than 0.1%"),
     ("scaled", "(X / X.std(axis=0)).T", "transpose"),
     ("scaled", "X / X.var(axis=0)", "divided by the standard deviation of each column of `X`"),
@@ -120,6 +119,11 @@ def test_grading_says_how_the_result_is_wrong_and_gives_no_value(hw, question, e
     assert list(lost) == [question]
     assert words in lost[question].message
     assert not re.search(r"\d\.\d\d", " ".join(check.reason for check in lost[question].checks))
+
+
+def test_a_function_that_hangs_on_a_varied_input_costs_nothing_elsewhere(hw):
+    hanging = answer("spread", "np.std(x[:-1]) if x.any() else next(n for n in iter(int, 1) if n)")
+    assert {question: one.outcome for question, one in hw.lost(spread=hanging).items()} == {"spread": "failed"}
 
 
 def test_the_self_check_gives_the_constant_and_the_smallest_input_that_fails(hw):
