@@ -16,7 +16,6 @@ from . import runtime
 from .notebooks import APP_FOLDER, Contents
 
 HERE = Path(__file__).parent
-AUTOSAVE_SECONDS = 2
 OWN_RUNTIME = "pyodide"
 UNWANTED_PLUGINS = [
     "@jupyter-notebook/notebook-extension:checkpoints",  # Its "Last Checkpoint" reads as the time of the last save.
@@ -59,7 +58,6 @@ def _write_inputs(folder: Path, app: Path, contents: Path, pyodide_address: str)
     files = {
         "jupyter_lite_config.json": {"LiteBuildConfig": build},
         "jupyter-lite.json": {"jupyter-lite-schema-version": 0, "jupyter-config-data": page},
-        "overrides.json": {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": AUTOSAVE_SECONDS}},
     }
     for name, settings in files.items():
         (folder / name).write_text(json.dumps(settings), "utf-8")

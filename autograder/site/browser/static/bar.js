@@ -1,5 +1,6 @@
 // The bar above a notebook: running, restarting, downloading, and news of a later edition.
 import { isAnswer, moveWork } from "./editions.js";
+import { keepSaved } from "./saving.js";
 
 const SITE = new URL("../../", import.meta.url);
 const FILES = new URL("../files/", import.meta.url);
@@ -52,7 +53,7 @@ async function checkPythonCanBeFetched() {
   const address = new URL(settings[KERNEL_PLUGIN].pyodideUrl, location.href);
   const response = await fetch(address).catch(() => null);
   if (!response?.ok) {
-    report(`Python could not be fetched from ${address.host}. Check your connection and reload, or download the notebook.`);
+    report(`Python could not be fetched from ${address.host}. Check your connection, then reload.`);
   }
 }
 
@@ -113,14 +114,11 @@ element("download").onclick = download;
 element("restart").onclick = () => session.restartKernel();
 element("run-all").onclick = () => session.ready.then(() => commands.execute("notebook:run-all-cells"));
 element("update").onclick = () =>
-  moveToNewEdition().catch((error) => report(`The new version could not be opened (${error.message}). Reload to try again.`));
+  moveToNewEdition().catch((error) => report(`The new version did not open (${error.message}). Reload to try again.`));
 for (const kind of ["pointerdown", "click"]) document.addEventListener(kind, mendLink, { capture: true });
 session.statusChanged.connect(showPythonState);
 session.connectionStatusChanged.connect(showPythonState);
-document.addEventListener("visibilitychange", () => {
-  if (!document.hidden) lookForNewEdition();
-  else if (context.model.dirty) context.save();
-});
+document.addEventListener("visibilitychange", () => document.hidden || lookForNewEdition());
 
 if (published()) element("back").href = new URL(encodePath(published().page), SITE);
 element("download").textContent = `Download ${fileName(context.path)}`;
@@ -129,6 +127,7 @@ element("bar").hidden = false;
 // Jupyter lays itself out again only when the window changes size.
 new ResizeObserver(() => dispatchEvent(new Event("resize"))).observe(element("bar"));
 
+keepSaved(context);
 showPythonState();
 checkPythonCanBeFetched();
 lookForNewEdition();
