@@ -25,6 +25,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
 
 PATIENCE = 180_000  # milliseconds
 SECONDS_TO_SAVE = 60  # Enough on a busy machine, and well short of Jupyter's own two minutes.
+# One test cuts Pyodide's host off, and one restarts Python in the middle of a cell.
+EXPECTED_ERRORS = (PYODIDE_CDN_URL, "Canceled future for execute_request")
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 SOURCES = f"{NOTEBOOK}.model.toJSON().cells.map(cell => cell.source)"
 STORED = f"jupyterapp.serviceManager.contents.get({NOTEBOOK}.context.path, {{content: true}})"
@@ -64,7 +66,7 @@ def reader(browser):
                     faults.append(request.url)
 
             def note_script_error(failure):
-                if PYODIDE_CDN_URL not in str(failure.error):  # One test cuts that host off on purpose.
+                if not any(expected in str(failure.error) for expected in EXPECTED_ERRORS):
                     faults.append(str(failure.error))
 
             context = browser.new_context(base_url=f"{server}{site.name}/", viewport={"width": 1280, "height": 900})

@@ -52,6 +52,9 @@ def _write_inputs(folder: Path, app: Path, contents: Path, pyodide_address: str)
     page = {
         "appUrl": "./tree",
         "exposeAppInBrowser": True,  # for the bar
+        # By default these share a database with the reader's files, and setting them up there can fail a save.
+        "settingsStorageName": "Three Lenses settings",
+        "workspacesStorageName": "Three Lenses workspaces",
         "disabledExtensions": UNWANTED_PLUGINS,
         "litePluginSettings": {PYODIDE_KERNEL_PLUGIN_ID: {"pyodideUrl": pyodide_address}},
     }

@@ -7,7 +7,8 @@ const SAVE_MILLISECONDS = 2000;
 export function keepSaved(context) {
   // Each save waits for the one before it, whoever asked for it.
   const saveNow = context.save.bind(context);
-  let lastSave = Promise.resolve();
+  // On a first visit, a save fails while the browser is still making its store of checkpoints. Listing them waits.
+  let lastSave = context.listCheckpoints();
   context.save = () => (lastSave = lastSave.then(saveNow, saveNow));
 
   let hasChanged = context.model.dirty;
@@ -24,6 +25,6 @@ export function keepSaved(context) {
     setTimeout(saveAndWait, SAVE_MILLISECONDS);
   }
 
-  saveAndWait();
+  setTimeout(saveAndWait, SAVE_MILLISECONDS);
   document.addEventListener("visibilitychange", saveIfChanged);
 }
