@@ -1,14 +1,14 @@
 """The replies that a handout carries in place of the reference and the known mistakes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ..checks.calls import Call
-from ..checks.explaining.experiments import all_numbers, can_be_varied
+from ..checks.explaining.experiments import all_numbers
 from ..checks.explaining.probing import Probe
 from ..checks.explaining.recognise import Key
-from ..checks.explaining.variations import variations
+from ..checks.explaining.variations import chain_to, variations
 from ..checks.reaching.kinds import Guide, kind_of
 from ..checks.replay import Recording
 from ..checks.suite import PUBLIC_SEED, Check
@@ -38,11 +38,8 @@ def _record(recording: Recording, question: str, public: Judge, second: Judge) -
         recording.references[check.name] = public.rehearsal(check).as_reference.log()
         recording.guides[check.name] = _guide_to(check, public)
     key = recording.keys[question] = _without_answers(public.key(question), second.key(question))
-    recorded = {probe.call.inputs() for probe in key.probes if probe.right and _is_small(probe.right.value)}
     for check in public.checks(question):
-        for step, (call, _) in enumerate(public.rehearsal(check).as_student.log()[:MOST_CALLS_VARIED]):
-            if call.inputs() in recorded and can_be_varied(call, question):
-                recording.varied[check.name, step] = _varied_values(check, step, call, public)
+        recording.varied.update(_varied_values(check, key, public))
     recording.parameters[question] = public.parameters().get(question, ())
     if public.is_variable(question):
         recording.variable_kinds[question] = kind_of(public.value_of(question))
@@ -53,10 +50,18 @@ def _is_small(value: Any) -> bool:
     return numbers is not None and numbers.size <= MOST_NUMBERS_VARIED
 
 
-def _varied_values(check: Check, step: int, call: Call, judge: Judge) -> dict[str, Any]:
-    with np.errstate(all="ignore"):
-        replies = {one.name: judge.varied(check.name, step, one) for one in variations(call, judge.parameters())}
-    return {name: reply.value for name, reply in replies.items() if reply}
+def _varied_values(check: Check, key: Key, judge: Judge) -> Iterator[tuple[tuple[str, int], dict[str, Any]]]:
+    """For the check's first few steps whose reply is small and no secret, the value that each variation gives."""
+    log = judge.rehearsal(check).as_student.log()
+    recorded = {probe.call.inputs() for probe in key.probes if probe.right and _is_small(probe.right.value)}
+    chains = {
+        step: chain_to(step, log, check.question) for step, (call, _) in enumerate(log) if call.inputs() in recorded
+    }
+    for step in [step for step, chain in chains.items() if chain][:MOST_CALLS_VARIED]:
+        with np.errstate(all="ignore"):
+            tried = list(variations(chains[step], judge.parameters()))
+        replies = {variation.name: judge.varied(check.name, step, variation) for variation in tried}
+        yield (check.name, step), {name: reply.value for name, reply in replies.items() if reply and not reply.error}
 
 
 def _guide_to(check: Check, judge: Judge) -> Guide:

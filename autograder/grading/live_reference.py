@@ -9,7 +9,7 @@ from ..checks.examiner import Attempt, Examiner
 from ..checks.explaining.arguments import Parameters
 from ..checks.explaining.probing import Probe, Probing
 from ..checks.explaining.recognise import Key, Signature
-from ..checks.explaining.variations import Variation
+from ..checks.explaining.variations import Variation, chain_to
 from ..checks.explaining.verdicts import Censor, uncensored
 from ..checks.findings import CheckResult
 from ..checks.reaching.actions import EXCEPTION, VARIABLE
@@ -78,7 +78,7 @@ class LiveExaminer(Examiner):
         self.rehearsal = cache(self._rehearse)
         self.is_plain_data = cache(self._is_plain_data)
         self._key = cache(self._make_key)
-        self._varied: dict[bytes, Reply] = {}
+        self._varied: dict[bytes, Reply | None] = {}
 
     def checks(self, question: str) -> list[Check]:
         return [check for check in self.suite.of(question) if check.visible or not self.visible_only]
@@ -122,12 +122,14 @@ class LiveExaminer(Examiner):
 
     def varied(self, check: str, step: int, variation: Variation) -> Reply | None:
         """Each is worked out once, and on the reference as its notebook left it."""
-        inputs = variation.call.inputs()
-        if inputs not in self._varied:
+        name = encode((check, step, variation.place, variation.args, variation.kwargs))
+        if name not in self._varied:
+            [asked] = [one for one in self.suite.checks if one.name == check]
+            chain = chain_to(step, self.rehearsal(asked).as_student.log(), asked.question)
             self.session.rewind()
-            self._varied[inputs] = self.session.call(variation.call)
+            self._varied[name] = variation.tried_on(chain, self.session.call) if chain else None
         self.session.rewind()
-        return None if self._varied[inputs].error else self._varied[inputs]
+        return self._varied[name]
 
     def parameters(self) -> Parameters:
         return {name: described for name, described in self._names.items() if isinstance(described, tuple)}

@@ -178,8 +178,9 @@ def determinant_as_rank_test(X):
     judged_on=["test_is_identifiable_in_small_units", "test_is_identifiable_despite_rounding"],
 )
 def solve_as_rank_test(X):
-    """Your test catches a column of zeros but misses dependent columns that rounding disguises. Waiting for `solve` or
-    `inv` to raise does this: they complain only about an exactly zero pivot."""
+    """Your test catches a column of zeros but misses a column that is a combination of several others. That
+    happens if you compare the columns only in pairs. It also happens if you wait for `solve` or `inv` to raise an
+    error, since they complain only about an exactly zero pivot, and rounding disguises that."""
     try:
         np.linalg.solve(X.T @ X, np.ones(X.shape[1]))
     except np.linalg.LinAlgError:

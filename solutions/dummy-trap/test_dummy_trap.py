@@ -175,10 +175,21 @@ def test_is_identifiable_on_dummies(student, rng):
     expect_verdicts(student, rng, yes, no)
 
 
+def why_not_null(X, v):
+    stretched = X.T @ X @ v
+    if np.allclose(stretched, v * (v @ stretched) / (v @ v), atol=1e-7 * np.abs(stretched).max()):
+        return " It is a singular vector of X, but not one whose singular value is zero."
+    rank = np.linalg.matrix_rank(X)
+    if any(abs(entry) > 1e-6 and np.linalg.matrix_rank(np.delete(X, j, axis=1)) < rank for j, entry in enumerate(v)):
+        return " It gives weight to a column that is no combination of the others, and such a column's entry must be 0."
+    return " It uses only columns that depend on each other, but not in the proportions in which they cancel."
+
+
 def expect_null(student, X):
     v = numbers(student.null_direction(X), (X.shape[1],))
     assert v.any(), "Your vector is zero. That solves Xv = 0 for every X, so it is no direction at all."
-    assert np.abs(X @ (v / np.abs(v).max())).max() < 1e-7 * np.abs(X).max(), "X @ v is not zero for your vector."
+    v = v / np.abs(v).max()
+    assert np.abs(X @ v).max() < 1e-7 * np.abs(X).max(), f"X @ v is not zero for your vector.{why_not_null(X, v)}"
 
 
 def other_dependences(rng):
@@ -380,4 +391,8 @@ def test_can_report_with_several_null_directions(student, rng):
     mixtures = [rng.integers(1, 4, 4) @ X[rng.choice(30, 4)] for _ in range(2)]
     # Each of these is orthogonal to the other, so testing against just one of them lets the other through.
     null_directions = np.linalg.svd(X, full_matrices=False)[2][-2:]
-    expect_reportable(student, X, allowed=mixtures, forbidden=mixtures + null_directions)
+    # And a test that adds up the two products lets their sum or their difference through.
+    combinations = np.array([[1, 1], [1, -1]]) @ null_directions
+    expect_reportable(
+        student, X, allowed=mixtures, forbidden=[*(mixtures + null_directions), *(mixtures + combinations)]
+    )

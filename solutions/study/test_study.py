@@ -39,7 +39,11 @@ def expect_design(student, reference, rng, model, n):
     assert has_intercept, f"{yours} has no intercept: no combination of its columns is constant."
     assert has_groups, f"{yours} cannot give each of the four groups its own level."
     assert columns == want.shape[1], f"{yours} has {columns} columns, which is not the number in the table."
-    assert spans(basis, want), f"{yours} has the right size, but its columns in x1 and x2 are not those in the table."
+    terms = {"x1": x1, "x2": x2, "the square of x1": x1**2, "the square of x2": x2**2, "x1 times x2": x1 * x2}
+    for name, term in terms.items():
+        is_in_the_table = any(np.allclose(term, column) for column in want.T)
+        assert spans(basis, term) or not is_in_the_table, f"{yours} has the right size, but lacks {name}."
+    assert spans(basis, want), f"{yours} has the right size, but its bumps do not have the table's centres and width."
 
 
 @pytest.mark.visible

@@ -94,6 +94,8 @@ DIAGNOSES = [
     ("spread", "np.std(x, ddof=1) / x.sum()", "divided by the sum of `x`"),
     ("spread", "np.std(x, ddof=1) + np.random.rand()", "another result when it was called again"),
     ("spread", "np.std(x, ddof=1) + 1e-4 * np.cos(x[0])", "less than 0.1%"),
+    ("pull", f"{PULLED} * np.cos(rate)", "off by the same factor in every entry"),
+    ("spread", "np.std(x, ddof=1) * np.cos(len(x))", "by a factor that stays the same when `x` changes"),
     ("scaled", "(X / X.std(axis=0)).T", "transpose"),
     ("scaled", "X / X.var(axis=0)", "divided by the standard deviation of each column of `X`"),
     ("scaled", "X / np.ptp(X, axis=0)", "the same factor down each column"),

@@ -16,7 +16,7 @@ Sizes = Iterator[tuple[str, Any]]
 def argument_name(call: Call, position: int, parameters: Parameters) -> str:
     """`position` does not count the object that a method belongs to."""
     names = parameters.get(call.function, ()) if call.by_name else ()
-    return f"`{names[position]}`" if position < len(names) else f"argument {position + 1}"
+    return f"`{names[position]}`" if position < len(names) else f"argument {position + 1} of `{call.function}`"
 
 
 def named_arguments(call: Call | None, parameters: Parameters) -> Named:
@@ -72,6 +72,7 @@ def _from_values(name: str, array: Any) -> Sizes:
         yield f"the first entry of {name}", array[0]
         yield f"the last entry of {name}", array[-1]
         yield f"the sum of {name}", array.sum()
+        yield f"the number of different values in {name}", len(np.unique(array))
         yield f"the norm of {name}", np.linalg.norm(array)
     if len(array) > 1:
         each = "each column of " if array.ndim == 2 else ""

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ..calls import Call, Reply
+from ..calls import Reply
 from ..comparing.compare import as_array
 from ..comparing.multiple_choice import plainly
-from ..wire import encode, pack, unpack
+from ..values import is_table
+from ..wire import encode
 from .arguments import Named, Parameters, named_arguments, sizes_in
-from .experiments import Experiments, can_be_varied
+from .experiments import Experiments
 from .failure import has_no_inputs
 from .patterns import direction, dividing_line, wrong_region
 from .relations import Case, Relations
 from .trials import Trial, Trials
-from .variations import Variation
+from .variations import Variation, chain_to
 
 MOST_CLUES = 2
 # The reference's reply to a variation of a call, which is given by its check and its place in that check's log.
@@ -45,8 +46,9 @@ class Diagnosis:
         yield self._same_text()
         yield self._unchanging()
         yield self._argument_returned()
+        yield self._wrong_pick()
         for cases in self._case_groups():
-            yield self._relation("Yours", cases)
+            yield self._relation("Here yours" if len(cases) == 1 else "Each time, yours", cases)
         if experiments := self._experiments:
             yield self._randomness(experiments)
             yield experiments.swapped_arguments()
@@ -58,10 +60,13 @@ class Diagnosis:
             sentence, cases = region
             yield f"{sentence} {self._relation('The wrong part', cases)}".strip()
         if experiments := self._experiments:
-            yield experiments.where_it_is_right()
+            yield experiments.where_it_is_right("special")
             yield experiments.wrong_trend()
+            yield experiments.steady_error()
             yield experiments.wrong_response()
-            yield experiments.where_it_is_related(self.reveal)
+            yield experiments.where_it_is_right("extreme")
+            yield experiments.where_it_is_related("special", self.reveal)
+            yield experiments.where_it_is_related("extreme", self.reveal)
             yield experiments.wrong_entries_move()
         yield self._one_sided()
         yield self._dividing_line()
@@ -73,15 +78,11 @@ class Diagnosis:
         """On the call that failed, if the check held it to the reference's reply or to a part of that."""
         first, student, comparison = self.trials.first, self.trials.student, self.trials.comparison
         step = first.likely_step
-        if step < 0 or student.stopped or not can_be_varied(first.log[step][0], self.question):
+        chain = chain_to(step, first.log, self.question)
+        if student.stopped or not chain:
             return None
-        call = first.log[step][0]
-        # A plain copy, in which numpy's numbers are Python's, as they are for the notebook.
-        args, kwargs = unpack(pack((call.args, call.kwargs)))
         reference = partial(self.reference, first.check, step)
-        experiments = Experiments(
-            Call(call.function, args, kwargs), self.parameters, student.caller, reference, self.rules
-        )
+        experiments = Experiments(chain, self.parameters, student.caller, reference, self.rules)
         right = experiments.unvaried.want if experiments.unvaried else None
         is_held_to_it = any(not self.trials.differ(part, comparison.want) for part in _with_its_parts(right))
         return experiments if is_held_to_it else None
@@ -134,6 +135,20 @@ class Diagnosis:
                 return f"Your result is {name}, unchanged."
         return ""
 
+    def _wrong_pick(self) -> str:
+        """Where the result is picked from an argument, a ratio between two picks is an accident of that argument."""
+        trial, pair = self.trials.wrong[0]
+        if not pair or not isinstance(pair.want, np.ndarray) or (pair.got.shape, pair.want.shape) != ((), ()):
+            return ""
+        for name, argument in self._arguments(trial).items():
+            options = np.unique(_options_in(argument))
+            if pair.want % 1 and np.isin([pair.got, pair.want], options).all():
+                gap = abs(int(np.searchsorted(options, pair.got) - np.searchsorted(options, pair.want)))
+                size = "larger" if pair.got > pair.want else "smaller"
+                which = f"the next {size} one after the right one" if gap == 1 else f"a {size} one than the right one"
+                return f"Of the numbers in {name}, you picked {which} here."
+        return ""
+
     def _randomness(self, experiments: Experiments) -> str:
         assert experiments.unvaried
         _, reply = self.trials.first.log[self.trials.first.likely_step]
@@ -160,6 +175,12 @@ def _with_its_parts(value: Any) -> list[Any]:
     if isinstance(value, dict):
         return [value, *value.values()]
     return [value, *value] if isinstance(value, tuple | list) else [value]
+
+
+def _options_in(argument: Any) -> Any:
+    """A table's labels count too, as `idxmin` picks from those."""
+    parts = [argument, *argument.axes] if is_table(argument) else [argument]
+    return [number for part in parts if (array := as_array(part)) is not None for number in array.ravel()]
 
 
 def _is_array(value: Any) -> bool:

@@ -4,29 +4,53 @@ Every sentence is about that one input and what was seen on it.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..calls import CALL, Call, Caller, Reply
+from ..calls import Call, Caller, Reply
 from ..comparing.compare import as_array, difference
 from ..comparing.mismatch import Rules
-from ..values import Callback, Opaque, holds, is_table
+from ..values import is_table
 from .arguments import Parameters, named_arguments, sizes_in
 from .relations import Case, Numbers, Relations
 from .variations import Kind, Variation, variations
 
+MOST_NAMED = 2
 MOST_SECONDS = 5  # of the student's code, for one diagnosis
 # Between these two, a difference may be rounding or may be real, so nothing is said of it.
 SAME, DIFFERENT = Rules(rtol=1e-7), Rules(rtol=1e-4)
-FACTORS = {
-    **{2: "double {}", 0.5: "halve {}", -1: "change the sign of {}"},
-    **{4: "multiply {} by 4", 0.25: "divide {} by 4", 16: "multiply {} by 16", 0.0625: "divide {} by 16"},
-    **{2**0.5: "multiply {} by √2", 0.5**0.5: "divide {} by √2"},
-}
-STILL = "leave {} as it is"
+FACTORS = {"4": 4, "16": 16, "√2": 2**0.5}
 
+
+class Effect(NamedTuple):
+    """Something simple that a change to the input may do to a result."""
+
+    should: str  # continues "should ..."
+    does: str  # the same, said of the student's result
+    predict: Callable[[Numbers, Numbers], Any]  # from the results before and after, what the one after would be
+
+
+def _scaling(factor: float, should: str, does: str) -> Effect:
+    return Effect(should, does, lambda before, after: factor * before)
+
+
+STILL = _scaling(1, "leave the result as it is", "leaves yours as it is")
+EFFECTS = [
+    STILL,
+    _scaling(2, "double the result", "doubles yours"),
+    _scaling(0.5, "halve the result", "halves yours"),
+    _scaling(-1, "change the sign of the result", "changes the sign of yours"),
+    *(_scaling(n, f"multiply the result by {name}", f"multiplies yours by {name}") for name, n in FACTORS.items()),
+    *(_scaling(1 / n, f"divide the result by {name}", f"divides yours by {name}") for name, n in FACTORS.items()),
+    Effect(
+        "move all of the result by one amount",
+        "moves all of yours by one amount",
+        lambda before, after: before + (np.mean(after - before) if before.size > 1 else np.nan),
+    ),
+]
 Reference = Callable[[Variation], Reply | None]  # None where a handout has not recorded the reply
 
 
@@ -38,12 +62,6 @@ class Outcomes(NamedTuple):
     want: Any
     got_numbers: Numbers
     want_numbers: Numbers
-
-
-def can_be_varied(call: Call, question: str) -> bool:
-    inputs = (call.args, call.kwargs)
-    is_plain = not holds(inputs, Opaque) and not holds(inputs, Callback)
-    return (call.action, call.function) == (CALL, question) and is_plain and any(inputs)
 
 
 def all_numbers(value: Any) -> Numbers | None:
@@ -67,9 +85,12 @@ def _text(labels: Any) -> Any:
 class Experiments:
     """Each public method gives a sentence, or "" if it has found nothing."""
 
-    def __init__(self, call: Call, parameters: Parameters, student: Caller, reference: Reference, rules: Rules) -> None:
-        self.parameters, self.student, self.reference, self.rules = parameters, student, reference, rules
-        self._variations = list(variations(call, parameters))
+    def __init__(
+        self, chain: Sequence[Call], parameters: Parameters, student: Caller, reference: Reference, rules: Rules
+    ) -> None:
+        self.chain, self.parameters, self.rules = chain, parameters, rules
+        self.student, self.reference = student, reference
+        self._variations = list(variations(chain, parameters))
         self._tried: dict[str, Outcomes | None] = {}
         self._seconds_left: float = MOST_SECONDS
         self.unvaried = next(self._outcomes("same"), None)
@@ -78,12 +99,14 @@ class Experiments:
         ignored = [
             now.variation.words
             for now, before in self._against_unvaried("nudge")
-            if _effect(before.got_numbers, now.got_numbers) == STILL and _differ(now.want_numbers, before.want_numbers)
+            if _effect(before.got_numbers, now.got_numbers) is STILL and _differ(now.want_numbers, before.want_numbers)
         ]
         # A whole number, such as a count, need not notice a small change.
         if not ignored or not self.unvaried or not (self.unvaried.got_numbers % 1).any():
             return ""
-        return f"Here a small change to {' or '.join(ignored)} makes no difference to your result, but should."
+        return (
+            f"Here a change to {' or to '.join(ignored[:MOST_NAMED])} makes no difference to your result, but should."
+        )
 
     def swapped_arguments(self) -> str:
         for now, before in self._against_unvaried("swap"):
@@ -91,20 +114,21 @@ class Experiments:
                 return f"Your result is what the right one would be with {now.variation.words} swapped."
         return ""
 
-    def where_it_is_right(self) -> str:
+    def where_it_is_right(self, kind: Kind) -> str:
         """Two results that are both all zeros agree for no good reason, and so do two small counts."""
-        for now, _ in self._against_unvaried("special"):
+        for now, _ in self._against_unvaried(kind):
             is_telling = (now.want_numbers % 1).any() or np.abs(now.want_numbers).sum() > 10
             if is_telling and not difference(now.got, now.want, self.rules):
                 return f"Here it becomes right if {now.variation.words}."
         return ""
 
-    def where_it_is_related(self, reveal: bool) -> str:
-        for now, _ in self._against_unvaried("special"):
+    def where_it_is_related(self, kind: Kind, reveal: bool) -> str:
+        for now, _ in self._against_unvaried(kind):
             mismatch = difference(now.got, now.want, self.rules)
             if mismatch and mismatch.pair and np.size(mismatch.pair.want) == now.want_numbers.size:
+                call = now.variation.applied_to(self.chain[now.variation.place])
                 # On a simple input, one number is often off by some size only by accident.
-                arguments = named_arguments(now.variation.call, self.parameters) if now.want_numbers.size > 1 else {}
+                arguments = named_arguments(call, self.parameters) if now.want_numbers.size > 1 else {}
                 case = Case(mismatch.pair.got, mismatch.pair.want, sizes_in(arguments))
                 if (now.got_numbers % 1).any() and (
                     found := Relations([case], self.rules, reveal, fixed=False).first()
@@ -113,14 +137,38 @@ class Experiments:
         return ""
 
     def wrong_response(self) -> str:
-        """A change to the input to which the right result responds in a simple way, and the student's does not."""
+        """A change to the input to which only one of the two results responds in a simple way."""
         for now, before in self._against_unvaried("change"):
             right = _effect(before.want_numbers, now.want_numbers)
             ours = _effect(before.got_numbers, now.got_numbers)
-            if right and not _could_be(right, before.got_numbers, now.got_numbers):
-                return f"Here {now.variation.words} should {right.format('the result')}, but {_does(ours, right)}."
-            if ours and (before.got_numbers % 1).any() and not _could_be(ours, before.want_numbers, now.want_numbers):
-                return f"Here {now.variation.words} {_does(ours, right)}, which it should not."
+            if right and _differ(now.got_numbers, right.predict(before.got_numbers, now.got_numbers)):
+                does = ours.does if ours else "changes yours" if right is STILL else "does not do that to yours"
+                return f"Here {now.variation.words} should {right.should}, but {does}."
+            # A whole number, such as a count, often stays as it is by chance.
+            is_telling = ours and (before.got_numbers % 1).any()
+            if ours and is_telling and _differ(now.want_numbers, ours.predict(before.want_numbers, now.want_numbers)):
+                return f"Here {now.variation.words} {ours.does}, which it should not."
+        return ""
+
+    def steady_error(self) -> str:
+        """An argument that the student's code treats rightly, as the error keeps its form when that is nudged."""
+        if len(self.chain) > 1:  # a model's predictions are often linear in its inputs, however it was fitted
+            return ""
+        others = {(now.variation.place, now.variation.words): now for now in self._outcomes("other nudge")}
+        for now, before in self._against_unvaried("nudge"):
+            other = others.get((now.variation.place, now.variation.words))
+            if other is None or other.want_numbers.shape != now.want_numbers.shape:
+                continue
+            tried = (before, now, other)
+            if not all(_differ(one.want_numbers, two.want_numbers) for one, two in combinations(tried, 2)):
+                continue
+            got, want = np.array([one.got_numbers for one in tried]), np.array([one.want_numbers for one in tried])
+            slopes = (got[1:] - got[0]) / (want[1:] - want[0])
+            forms = {"a factor that stays": got / want, "an amount that stays": got - want}
+            forms["a factor and an added amount, which stay"] = np.where(slopes == 0, np.nan, slopes)
+            for form, values in forms.items():
+                if np.isfinite(values).all() and SAME.close(values, values[:1]).all():
+                    return f"Here yours is off by {form} the same when {now.variation.words} changes a little."
         return ""
 
     def wrong_entries_move(self) -> str:
@@ -150,7 +198,7 @@ class Experiments:
         """A change of shape can be compared only in a special case, which stands by itself."""
         if before := self.unvaried:
             for now in self._outcomes(kind):
-                if kind == "special" or now.want_numbers.shape == before.want_numbers.shape:
+                if kind in ("special", "extreme") or now.want_numbers.shape == before.want_numbers.shape:
                     yield now, before
 
     def _outcomes(self, kind: Kind) -> Iterator[Outcomes]:
@@ -168,7 +216,7 @@ class Experiments:
         if right is None or wanted is None or not np.isfinite(wanted).all():
             return None
         began = time.monotonic()
-        reply = self.student(variation.call)
+        reply = variation.tried_on(self.chain, self.student)
         self._seconds_left -= MOST_SECONDS if reply.error and reply.error.stopped else time.monotonic() - began
         mismatch = difference(reply.value, right.value, self.rules)
         # Only a result of the right kind and shape is looked into, so that its size is bounded.
@@ -178,24 +226,9 @@ class Experiments:
         return Outcomes(variation, reply.value, right.value, numbers, wanted)
 
 
-def _effect(before: Numbers, after: Numbers) -> str:
-    """What a change did to a result, if that was something simple."""
-    if SAME.close(after, before).all():
-        return STILL
-    return next((words for factor, words in FACTORS.items() if SAME.close(after, factor * before).all()), "")
-
-
-def _could_be(effect: str, before: Numbers, after: Numbers) -> bool:
-    factor = next((factor for factor, words in FACTORS.items() if words == effect), 1)
-    return not _differ(after, factor * before)
+def _effect(before: Numbers, after: Numbers) -> Effect | None:
+    return next((effect for effect in EFFECTS if SAME.close(after, effect.predict(before, after)).all()), None)
 
 
 def _differ(one: Numbers, other: Numbers) -> bool:
     return not DIFFERENT.close(one, other).all()
-
-
-def _does(effect: str, right_effect: str) -> str:
-    if not effect:
-        return "changes yours" if right_effect == STILL else "does not do that to yours"
-    verb, _, rest = effect.format("yours").partition(" ")
-    return f"{'multiplies' if verb == 'multiply' else verb + 's'} {rest}"

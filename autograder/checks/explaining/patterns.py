@@ -78,7 +78,7 @@ def direction(cases: Sequence[Case], rules: Rules) -> str | None:
     }
     for words, is_so in ways.items():
         if is_so.all():
-            return f"It is {words}." if got.size == 1 else f"Each wrong number is {words}."
+            return f"It is {words}." if cases[0].want.size == 1 else f"Each wrong number is {words}."
     return None
 
 

@@ -79,7 +79,7 @@ class Case(NamedTuple):
 
 
 class Relations:
-    """Each sentence continues "Yours ...". `fixed` says that there is one right answer, which must stay secret."""
+    """Each sentence continues "yours ...". `fixed` says that there is one right answer, which must stay secret."""
 
     def __init__(self, cases: Sequence[Case], rules: Rules, reveal: bool, fixed: bool) -> None:
         self.cases, self.reveal, self.fixed = cases, reveal, fixed
@@ -137,7 +137,7 @@ class Relations:
                 yield f"is {factor:.6g} times the right one" if self.reveal else "is off by a constant factor"
             if self._follows(partial(np.add, offset)):
                 amount = f"{abs(offset):.6g}" if self.reveal else "a constant amount"
-                yield f"is too {'large' if offset > 0 else 'small'} by {amount}, on the inputs that were tried"
+                yield f"is too {'large' if offset > 0 else 'small'} by {amount}"
         # Two counts that were each rounded can be off by a factor only to within that rounding.
         are_large_counts = len(set(want)) > 1 and (want % 1 == 0).all() and (np.abs(want) > SMALLEST_LARGE_COUNT).all()
         if are_large_counts and abs(factor - 1) > 0.1 and (np.abs(got - factor * want) <= 1 + abs(factor)).all():

@@ -1,63 +1,105 @@
 """Inputs that differ from a check's own in one way that can be put in words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..calls import Call
+from ..calls import Call, Caller, Log, Reply
 from ..comparing.mismatch import quoted
-from ..values import is_table
+from ..values import Callback, Opaque, holds, is_table
+from ..wire import pack, unpack
 from .arguments import Parameters, argument_name
 
 NUDGE = 0.05  # small, so that the input stays as sensible as it was
+LONGEST_CHAIN, MOST_COLUMNS = 12, 12
+COLUMN_CHANGES: dict[str, Callable[[Any], Any]] = {
+    "doubling": lambda column: 2 * column,
+    "adding a constant to": lambda column: column + np.nanstd(column),
+    "squaring": np.square,
+}
 Arguments = dict[int | str, Any]  # by position or keyword
 Changes = Iterator[tuple[str, Arguments]]  # each with its words and the arguments that it replaces
 Kind = Literal[
     "same",  # the check's own input
     "nudge",  # the words are an argument's name
+    "other nudge",
     "swap",  # the words name two arguments
     "special",  # a simpler input, of which the words are true
+    "extreme",  # one so simple that many wrong answers are right on it
     "change",  # the words say what was done
     "raised",  # as do these, of a single number
 ]
 
 
 class Variation(NamedTuple):
+    """Other arguments for the call at one place of a chain."""
+
     kind: Kind
     words: str
-    call: Call
+    place: int
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
 
     @property
     def name(self) -> str:
-        return f"{self.kind} {self.words}"
+        return f"{self.kind} {self.place} {self.words}"
+
+    def tried_on(self, chain: Sequence[Call], caller: Caller) -> Reply:
+        """The reply to the chain's last call, or the first error on the way there."""
+        for place, call in enumerate(chain):
+            reply = caller((self.applied_to(call) if place == self.place else call)._replace(brief=True))
+            if reply.error:
+                break
+        return reply
+
+    def applied_to(self, call: Call) -> Call:
+        target = call.args[: len(call.args) - len(call.given)]
+        return call._replace(args=(*target, *self.args), kwargs=self.kwargs)
 
 
-def variations(call: Call, parameters: Parameters) -> Iterator[Variation]:
+def chain_to(step: int, log: Log, question: str) -> list[Call]:
+    """The calls that give one step's result: itself or, with objects, all so far. Empty if they cannot be varied."""
+    # An error that the check expected, as from a model that is not yet fitted, leads to nothing.
+    calls = [call for call, reply in log[: step + 1] if not reply.error]
+    needs_objects = any(holds((call.args, call.kwargs), Opaque) for call in calls[-1:])
+    chain = calls if needs_objects else calls[-1:]
+    inputs = [(call.given, call.kwargs) for call in chain]
+    is_about_it = any(call.by_name and call.function == question for call in chain)
+    is_plain = not holds(inputs, Opaque) and not holds(inputs, Callback)
+    if not is_about_it or not is_plain or len(chain) > LONGEST_CHAIN or not any(map(any, inputs)):
+        return []
+    return [Call(*unpack(pack(call.plain()))) for call in chain]  # with numpy's numbers as the notebook gets them
+
+
+def variations(chain: Sequence[Call], parameters: Parameters) -> Iterator[Variation]:
     """Within each kind, those that point most clearly to a cause come first."""
-    varied = _Varied(call, parameters)
-    kinds: dict[Kind, Callable[[], Changes]] = {
-        "same": lambda: iter([("", {})]),
-        "nudge": varied.nudges,
-        "swap": varied.swaps,
-        "special": varied.special_cases,
-        "change": varied.changes,
-        "raised": varied.raised_numbers,
-    }
-    for kind, changes in kinds.items():
-        for words, replaced in changes():
-            arguments = varied.given | replaced
-            args = tuple(arguments[position] for position in range(len(call.args)))
-            kwargs = {keyword: arguments[keyword] for keyword in call.kwargs}
-            yield Variation(kind, words, Call(call.function, args, kwargs, brief=True))
+    yield Variation("same", "", 0, chain[0].given, chain[0].kwargs)
+    for place, call in enumerate(chain):
+        varied = _Varied(call, parameters)
+        kinds: dict[Kind, Changes] = {
+            "nudge": varied.nudges(np.sin),
+            "other nudge": varied.nudges(np.cos),
+            "swap": varied.swaps(),
+            "special": varied.special_cases(),
+            "extreme": varied.extreme_cases(),
+            "change": varied.changes(),
+            "raised": varied.raised_numbers(),
+        }
+        for kind, changes in kinds.items():
+            for words, replaced in changes:
+                arguments = varied.given | replaced
+                args = tuple(arguments[position] for position in range(len(call.given)))
+                yield Variation(kind, words, place, args, {keyword: arguments[keyword] for keyword in call.kwargs})
 
 
 class _Varied:
     """One call's arguments, sorted by what can be done to them."""
 
     def __init__(self, call: Call, parameters: Parameters) -> None:
-        self.given: Arguments = dict([*enumerate(call.args), *call.kwargs.items()])
+        self.given: Arguments = dict([*enumerate(call.given), *call.kwargs.items()])
         self.names = {
             key: argument_name(call, key, parameters) if isinstance(key, int) else f"`{key}`" for key in self.given
         }
@@ -73,17 +115,18 @@ class _Varied:
             if key in self.arrays or key in self.tables or (isinstance(value, np.ndarray) and value.ndim):
                 self.by_length.setdefault(len(value), {})[key] = self.arrays.get(key, value)
 
-    def nudges(self) -> Changes:
+    def nudges(self, wave: Callable[[Any], Any]) -> Changes:
+        """The wave makes a nudge irregular, since a result may rightly ignore a common factor."""
         for key, value in self.given.items():
-            if isinstance(value, bool):
+            if key in self.tables:
+                for words, table in _with_each_column(value, partial(_nudged_array, wave=wave)):
+                    yield words + self.names[key], {key: table}
+            elif isinstance(value, bool):
                 yield self.names[key], {key: not value}
             elif key in self.numbers:
                 yield self.names[key], {key: _larger(value)}
-            elif key in self.floats:  # irregularly, since a result may rightly ignore a common factor
-                pattern = np.sin(np.arange(1, np.size(value) + 1)).reshape(np.shape(value))
-                yield self.names[key], {key: self.floats[key] * (1 + NUDGE * pattern)}
             elif key in self.arrays:
-                yield self.names[key], {key: np.roll(value, 1, axis=0)}
+                yield self.names[key], {key: _nudged_array(self.arrays[key], wave)}
 
     def swaps(self) -> Changes:
         """Only arguments that look alike get mixed up."""
@@ -108,6 +151,12 @@ class _Varied:
             if rows > columns > 1:
                 yield f"{self.names[key]} has one column", {key: matrix[:, -1:]} | self._cut(columns, -1, but=key)
                 yield f"{self.names[key]} is square", self._cut(rows, -columns)
+
+    def extreme_cases(self) -> Changes:
+        for key, array in self.floats.items():
+            if array.ndim == 1:
+                yield f"{self.names[key]} is all ones", {key: np.ones_like(array)}
+                yield f"{self.names[key]} is all zeros", {key: np.zeros_like(array)}
         for length, group in self.by_length.items():
             if length > 1:
                 yield f"there is only one row in {self._listed(group)}", self._cut(length, -1)
@@ -125,8 +174,9 @@ class _Varied:
         for key, value in (self.floats | self.numbers).items():
             yield f"doubling {self.names[key]}", {key: 2 * value}
         for key, table in self.tables.items():
-            for words, doubled in _with_a_column_doubled(table):
-                yield f"doubling {words}{self.names[key]}", {key: doubled}
+            for doing, change in COLUMN_CHANGES.items():
+                for words, changed in _with_each_column(table, change, kinds="f"):
+                    yield f"{doing} {words}{self.names[key]}", {key: changed}
         for key, array in self.floats.items():
             yield f"changing the sign of {self.names[key]}", {key: -array}
         for key, vector in self.vectors.items():
@@ -177,25 +227,33 @@ def _simplified(array: Any) -> Iterator[tuple[str, Any]]:
         yield f"has a standard deviation of 1{each}", array / np.where(varying, array.std(axis=0), 1)
     if (array < 0).any():
         yield "has no negative numbers", np.abs(array)
-    if array.ndim == 1:
-        yield "is all ones", np.ones_like(array)
-        yield "is all zeros", np.zeros_like(array)
-        if len(array) > 1:
-            yield "is zero apart from its last entry", np.append(np.zeros_like(array[1:]), array[-1])
+    if array.ndim == 1 and len(array) > 1:
+        yield "is zero apart from its last entry", np.append(np.zeros_like(array[1:]), array[-1])
     elif array.ndim == 2 and len(array) >= array.shape[1] and np.isfinite(array).all():
         basis, triangle = np.linalg.qr(array)
         yield "has columns at right angles to each other", basis * np.diag(triangle)
 
 
-def _with_a_column_doubled(table: Any) -> Iterator[tuple[str, Any]]:
-    if table.ndim == 1:
-        yield from [("", 2 * table)] if table.dtype.kind == "f" else []
-        return
-    for place, kind in enumerate(table.dtypes):
-        if kind.kind == "f":
-            doubled = table.copy()
-            doubled.iloc[:, place] *= 2
-            yield f"the column {quoted(table.columns[place])} of ", doubled
+def _nudged_array(array: Any, wave: Callable[[Any], Any]) -> Any:
+    """Labels and whole numbers cannot move a little, so they move to the next row."""
+    if array.dtype.kind != "f":
+        return array[np.arange(len(array)) - 1]
+    return array * (1 + NUDGE * wave(np.arange(1, array.size + 1)).reshape(array.shape))
+
+
+def _with_each_column(table: Any, change: Callable[[Any], Any], kinds: str = "") -> Iterator[tuple[str, Any]]:
+    """The table with one column changed at a time, or only those of these kinds of numpy's. The words end in "of"."""
+    frame = table.to_frame() if table.ndim == 1 else table
+    for place, name in enumerate(frame.columns[:MOST_COLUMNS]):
+        column = frame.iloc[:, place]
+        if not kinds or column.dtype.kind in kinds:
+            changed = frame.copy()
+            changed.isetitem(place, change(column.to_numpy() if column.dtype.kind == "f" else column.array))
+            yield ("", changed.iloc[:, 0].rename(table.name)) if table.ndim == 1 else (_of_column(name), changed)
+
+
+def _of_column(name: Any) -> str:
+    return f"the column {quoted(name)} of "
 
 
 def _rows(group: Arguments, rows: Any) -> Arguments:
