@@ -182,7 +182,7 @@ class Desk:
         notices = [self._source_problem, *self.source_changes]
         if self.roster.is_outdated:
             notices.append(
-                f"Some work has not been graded since it came or the assignment changed. "
+                "Some work has not been graded since it came or the assignment changed. "
                 f"Run `lenses grade {self.name}` before you export. You can go on marking while it runs."
             )
         return [notice for notice in notices if notice]

@@ -24,8 +24,9 @@ from marking.kit import (
     text_cell,
     write_source,
 )
+from ordinary import make_ordinary_course, ordinary_notebook
 from readers import feedback_text
-from support import REPO, grade, lenses, new_cell
+from support import REPO, grade, hand_in, lenses, new_cell
 
 from autograder.marking.anonymity import Redactor
 from autograder.marking.ordering import similar_together
@@ -67,6 +68,21 @@ def test_the_same_words_are_not_the_same_answer_beside_another_file_or_cell(root
         assert all(len(group) == 1 for group in groups(desk))
         assert "went here by mistake" in desk.answer(desk.work(desk.roster.alias("anna")), WHY)["html"]
         assert 'download="document-1.pdf"' in desk.work(desk.roster.alias("bert")).notebook()[-1]["html"]
+
+
+def test_a_task_shows_its_mark_scheme_and_all_of_the_students_work(tmp_path):
+    root = make_ordinary_course(tmp_path)
+    hand_in(root, "anna", ordinary_notebook(root_answer="root = 7  # by heart"), "basics.ipynb", "basics")
+    grade(root, "basics")
+    with open_desk(root, "basics") as desk:
+        task = desk.outline()["questions"][-1]
+        assert "Comment your code." in task["prompt"] and "per comment" not in task["prompt"]
+        assert task["modelAnswer"].strip() == "<p>One point per comment.</p>"
+        assert "by heart" in desk.answer(desk.work(desk.roster.alias("anna")), "basics/style")["html"]
+        give(desk, "anna", base=1.5, question="basics/style", comment="Too few comments.")
+        publish(desk)
+    assert "style 1.5 / 2" in feedback_text(root, "anna", "basics")
+    assert "Too few comments." in feedback_text(root, "anna", "basics")
 
 
 def test_a_student_reads_their_own_items_and_comments_and_nothing_else(root, desk):
