@@ -49,11 +49,12 @@ def marking(scratch: Path, name: str, size: int) -> None:
         page.locator("#answer .text").first.wait_for(timeout=PATIENCE_MILLISECONDS)
         opened = time.perf_counter() - begun
         waits = _mark_answers(page, min(ANSWERS_MARKED, size // 2))
+    percentile_95 = statistics.quantiles(waits, n=20, method="inclusive")[-1]
     rows = [
         ["`lenses mark`, until it listens", seconds(ready)],
         ["Opening the page", seconds(opened)],
         [f"The next answer, median of {len(waits)}", f"{statistics.median(waits):.0f} ms"],
-        ["The next answer, 95th percentile", f"{statistics.quantiles(waits, n=20)[-1]:.0f} ms"],
+        ["The next answer, 95th percentile", f"{percentile_95:.0f} ms"],
         ["The next answer, slowest", f"{max(waits):.0f} ms"],
     ]
     print_table(f"Marking: the written questions of {name}, {size:,} submissions", ["", "Time"], rows)
