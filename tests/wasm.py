@@ -18,6 +18,7 @@ from support import REPO, run
 from autograder.site.browser.runtime import KERNEL_PACKAGES, with_dependencies
 
 CACHE = REPO / ".pyodide_cache"
+LIBRARIES = {"numpy", "pytest", "matplotlib"}
 STAND_IN = REPO / "tests" / "book" / "pyodide" / "matplotlib.py"
 STAND_IN_WHEEL = "matplotlib-0-py3-none-any.whl"
 # Pyodide has an older one, of which pip can find no WebAssembly wheel.

@@ -14,10 +14,17 @@ from autograder.authoring.generated import as_answer
 from autograder.checks.panel import FAILED, PASSED
 from autograder.course.course import Course
 from autograder.model.code import asked_names
+from autograder.model.folded_cell import folded_cells_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("pyodide")]
 
-NAMES = sorted(folder.name for folder in (REPO / "solutions").iterdir())
+
+def can_run(handout):
+    [cell] = folded_cells_in(handout.read_bytes())
+    return set(cell.libraries) <= wasm.LIBRARIES
+
+
+NAMES = sorted(handout.parent.name for handout in REPO.glob("exercises/*/*.ipynb") if can_run(handout))
 SCRIPTS = wasm.STAND_IN.parent
 NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?")
 SAME = {"rel": 0.01, "abs": 1e-6}  # An overflow is out by far more.
@@ -67,19 +74,30 @@ def under_pyodide(plans, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def here(plans, tmp_path_factory):
-    """The solved handouts alone, in this Python, with the same stand-in for matplotlib."""
+def here(plans, under_pyodide, tmp_path_factory):
+    """The same run in this Python, with the same stand-in. To save time, it repeats only the surprising trials."""
+    shorter = {name: plan | {"trials": surprises(plan, under_pyodide[name])} for name, plan in plans.items()}
     folder = tmp_path_factory.mktemp("here")
     (folder / "matplotlib").mkdir()
     shutil.copy(wasm.STAND_IN, folder / "matplotlib" / "__init__.py")
-    return shown_by(
-        [sys.executable, "trials.py"], folder, {name: plan | {"trials": {}} for name, plan in plans.items()}
-    )
+    return shown_by([sys.executable, "trials.py"], folder, shorter)
 
 
 def lines_of(shown):
     """What the self-check said, without the stand-in's notes of what was drawn."""
     return [line for line in shown["text"].splitlines() if not line.startswith("drawn: ")]
+
+
+def surprises(plan, shown):
+    """The trials in which a mistake was not named, or a right answer did not pass."""
+    found = {}
+    for label, trial in plan["trials"].items():
+        verdict, *lines = lines_of(shown["trials"][label])
+        is_named = f"Likely mistake: {trial['hint']}" in lines
+        expected = (FAILED.sign, True) if trial["hint"] else (PASSED.sign, False)
+        if (verdict[0], is_named) != expected and not is_about_a_plot(trial["question"]):
+            found[label] = trial
+    return found
 
 
 def numbers(shown):
@@ -101,17 +119,13 @@ def test_every_reference_answer_passes(under_pyodide, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_known_mistake_is_named_and_every_other_right_answer_passes(plans, under_pyodide, name):
-    trials = {label: trial for label, trial in plans[name]["trials"].items() if not is_about_a_plot(trial["question"])}
-    assert trials
-    misjudged = {}
-    for label, trial in trials.items():
-        verdict, *lines = lines_of(under_pyodide[name]["trials"][label])
-        is_named = f"Likely mistake: {trial['hint']}" in lines
-        expected = (FAILED.sign, True) if trial["hint"] else (PASSED.sign, False)
-        if (verdict[0], is_named) != expected:
-            misjudged[label] = [verdict, *lines]
-    assert misjudged == {}
+def test_every_known_mistake_is_named_and_every_other_right_answer_passes(plans, under_pyodide, here, name):
+    assert plans[name]["trials"]
+    # Where the answer is one value, the self-check would give it away, so on any Python only grading judges it.
+    for label in surprises(plans[name], under_pyodide[name]):
+        lines = lines_of(under_pyodide[name]["trials"][label])
+        assert lines[0].startswith(PASSED.sign), label
+        assert lines == lines_of(here[name]["trials"][label]), label
 
 
 @pytest.mark.parametrize("name", NAMES)
