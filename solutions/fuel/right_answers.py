@@ -41,6 +41,12 @@ def fit_with_categorical_columns(cars):
     return smf.ols("litres~year+cylinders+gearbox+drive+body+engine", table).fit()
 
 
+@right_answer("fit_fuel")
+def fit_with_numbers_turned_into_text(cars):
+    as_text = cars.astype({"year": str, "cylinders": str})
+    return smf.ols("litres ~ engine + year + cylinders + gearbox + drive + body", as_text).fit()
+
+
 @right_answer("compare_coefficients")
 def compare_by_a_contrast(params, covariance, df, first, second):
     contrast = (params.index == first).astype(float) - (params.index == second)

@@ -76,11 +76,11 @@ def test_fitted_values(student, reference, rng):
 
 
 @pytest.mark.question("fit_fuel")
-def test_fit_predicts_new_cars(student, reference, rng):
-    """Predicts new cars from a table, and has the right number of coefficients."""
-    cars, new = made_up_cars(rng, rng.integers(35, 50)), made_up_cars(rng, 6).drop(columns="litres")
+def test_fit_of_more_cars(student, reference, rng):
+    """Fits a larger table, and has the right number of coefficients."""
+    cars = made_up_cars(rng, rng.integers(35, 50))
     fit, wanted = student.fit_fuel(cars), reference.fit_fuel(cars)
-    expect_close(fit.predict(new), wanted.predict(new), what="The column of predictions")
+    expect_close(fit.fittedvalues, wanted.fittedvalues, what="The column of fitted values")
     expect_close(fit.params.shape, wanted.params.shape, what="The number of coefficients")
 
 

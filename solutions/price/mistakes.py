@@ -279,46 +279,57 @@ def imitation(features, column):
     return lstsq([np.ones(len(features)), np.delete(features, column, axis=1)], features[:, column])[0]
 
 
-@mistake("leave_out", see="book/coefficients.html#holding-fixed")
-def slope_crossed_out(w, features, column):
-    """You only removed one slope. The other coefficients change too, because they take over the part of the missing
-    feature that they can imitate."""
+def corrected(w, column, correction):
+    """The coefficients other than this feature's slope, each with its correction added."""
+    return np.delete(w, column + 1) + correction
+
+
+@mistake("fix_slope", see="book/coefficients.html#holding-fixed")
+def slope_crossed_out(w, features, column, slope):
+    """You only removed one slope. The other coefficients change too, because they can imitate part of that feature."""
     return np.delete(w, column + 1)
 
 
-@mistake("leave_out", see="book/coefficients.html#holding-fixed")
-def credit_subtracted(w, features, column):
-    """Your correction has the wrong sign. The remaining features gain the credit that the missing one had."""
-    return np.delete(w, column + 1) - w[column + 1] * imitation(features, column)
+@mistake("fix_slope", see="book/coefficients.html#holding-fixed")
+def slope_fixed_at_zero(w, features, column, slope):
+    """You left the feature out, which fixes its slope at zero. At any other value it still explains part of the
+    response, and the other columns fit only the rest."""
+    return corrected(w, column, w[column + 1] * imitation(features, column))
 
 
-@mistake("leave_out", see="book/coefficients.html#holding-fixed")
-def credit_not_scaled(w, features, column):
-    """Your correction is in the units of the missing feature, not of the response. How much was each unit of that
-    feature worth?"""
-    return np.delete(w, column + 1) + imitation(features, column)
+@mistake("fix_slope", see="book/coefficients.html#holding-fixed")
+def credit_subtracted(w, features, column, slope):
+    """Your correction has the wrong sign. The other features gain the credit that the fixed one gives up."""
+    return corrected(w, column, (slope - w[column + 1]) * imitation(features, column))
 
 
-@mistake("leave_out", see="book/model.html#intercept-column")
-def index_ignores_the_intercept(w, features, column):
-    """You took the wrong entry of w as the missing feature's slope. w starts with the intercept, and `features` does
+@mistake("fix_slope", see="book/coefficients.html#holding-fixed")
+def credit_not_scaled(w, features, column, slope):
+    """Your correction is in the units of the fixed feature, not of the response. By how much did its slope change?"""
+    return corrected(w, column, imitation(features, column))
+
+
+@mistake("fix_slope", see="book/model.html#intercept-column")
+def index_ignores_the_intercept(w, features, column, slope):
+    """You took the wrong entry of w as the feature's old slope. w starts with the intercept, and `features` does
     not."""
-    return np.delete(w, column) + w[column] * imitation(features, column)
+    return np.delete(w, column) + (w[column] - slope) * imitation(features, column)
 
 
-@mistake("leave_out", see="book/coefficients.html#holding-fixed")
-def intercept_not_corrected(w, features, column):
+@mistake("fix_slope", see="book/coefficients.html#holding-fixed")
+def intercept_not_corrected(w, features, column, slope):
     """Your slopes are right, but you kept the old intercept. The column of ones takes its share of the credit too."""
-    return np.append(w[0], np.delete(w[1:], column) + w[column + 1] * imitation(features, column)[1:])
+    return corrected(w, column, (w[column + 1] - slope) * np.append(0, imitation(features, column)[1:]))
 
 
-@mistake("leave_out", see="book/geometry.html#partialling-out")
-def related_to_each_separately(w, features, column):
-    """You related the missing feature to each of the others separately. They overlap, so it has to be regressed on all
+@mistake("fix_slope", see="book/geometry.html#partialling-out")
+def related_to_each_separately(w, features, column, slope):
+    """You related the fixed feature to each of the others separately. They overlap, so it has to be regressed on all
     of them at once."""
-    others, missing = np.delete(features, column, axis=1), features[:, column]
-    slopes = np.array([np.polyfit(other, missing, 1)[0] for other in others.T])
-    return np.delete(w, column + 1) + w[column + 1] * np.append(missing.mean() - others.mean(axis=0) @ slopes, slopes)
+    others, fixed = np.delete(features, column, axis=1), features[:, column]
+    slopes = np.array([np.polyfit(other, fixed, 1)[0] for other in others.T])
+    intercept = fixed.mean() - others.mean(axis=0) @ slopes
+    return corrected(w, column, (w[column + 1] - slope) * np.append(intercept, slopes))
 
 
 @mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")

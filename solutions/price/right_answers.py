@@ -78,18 +78,18 @@ def fit_ridge_by_svd(features, y, penalty):
     return [np.mean(y - features @ slopes), *slopes]
 
 
-@right_answer("leave_out")
-def leave_out_by_the_omitted_variable_formula(w, features, column):
+@right_answer("fix_slope")
+def fix_slope_by_the_omitted_variable_formula(w, features, column, slope):
     X = np.column_stack([np.ones(len(features)), features])
     kept = [j for j in range(len(w)) if j != column + 1]
-    return w[kept] + w[column + 1] * (np.linalg.pinv(X[:, kept]) @ features[:, column])
+    return w[kept] + (w[column + 1] - slope) * (np.linalg.pinv(X[:, kept]) @ features[:, column])
 
 
-@right_answer("leave_out")
-def leave_out_by_the_normal_equations(w, features, column):
+@right_answer("fix_slope")
+def fix_slope_by_the_normal_equations(w, features, column, slope):
     X = np.column_stack([np.ones(len(features)), features])
     short = np.delete(X, column + 1, axis=1)
-    return list(np.linalg.solve(short.T @ short, short.T @ X @ w))
+    return list(np.linalg.solve(short.T @ short, short.T @ (X @ w - slope * features[:, column])))
 
 
 @right_answer("ridge_towards")

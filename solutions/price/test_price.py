@@ -162,28 +162,29 @@ def test_fit_ridge_with_a_heavy_penalty(student, reference, rng):
 def expect_short_fit(student, reference, rng, columns, column):
     features = mixed_features(rng, rng.integers(15, 30), columns)
     w = np.append(rng.uniform(100, 200), signed_slopes(rng, columns))
-    want = reference.leave_out(w, features, column)
-    expect_close(student.leave_out(w, features, column), want, atol=1e-8 * np.abs(want).max())
+    for slope in (rng.uniform(12, 20), 0.0, -rng.uniform(12, 20)):
+        want = reference.fix_slope(w, features, column, slope)
+        expect_close(student.fix_slope(w, features, column, slope), want, atol=1e-8 * np.abs(want).max())
 
 
 @pytest.mark.visible
-@pytest.mark.question("leave_out")
-def test_leave_out_the_second_of_two(student, reference, rng):
-    """Leaves out the second of two features, and leaves the arguments unchanged."""
+@pytest.mark.question("fix_slope")
+def test_fix_slope_the_second_of_two(student, reference, rng):
+    """Fixes the second of two slopes, and leaves the arguments unchanged."""
     expect_short_fit(student, reference, rng, columns=2, column=1)
     expect_inputs_unchanged(student)
 
 
 @pytest.mark.visible
-@pytest.mark.question("leave_out")
-def test_leave_out_a_middle_feature(student, reference, rng):
-    """Leaves out the second of four features."""
+@pytest.mark.question("fix_slope")
+def test_fix_slope_a_middle_feature(student, reference, rng):
+    """Fixes the second of four slopes."""
     expect_short_fit(student, reference, rng, columns=4, column=1)
 
 
-@pytest.mark.question("leave_out", weight=2)
-def test_leave_out_each_feature(student, reference, rng):
-    """Leaves out each of three features in turn."""
+@pytest.mark.question("fix_slope", weight=2)
+def test_fix_slope_each_feature(student, reference, rng):
+    """Fixes each of three slopes in turn."""
     for column in range(3):
         expect_short_fit(student, reference, rng, columns=3, column=column)
 

@@ -188,9 +188,10 @@ def test_study_diagnostics(fit):
     assert study.count_outliers(fit.resid) == np.sum(np.abs(fit.resid_pearson) > 3)
 
 
-def test_leaving_a_feature_out():
-    without_beds = sm.OLS(PRICE, X_HOUSES[:, :2]).fit()
-    assert_allclose(reference("price").leave_out(OLS_HOUSES.params, FEATURES, 1), without_beds.params)
+@pytest.mark.parametrize("per_bed", [0, 12_000])
+def test_fixing_a_slope(per_bed):
+    constrained = sm.GLM(PRICE, X_HOUSES).fit_constrained(([[0, 0, 1]], [per_bed]))
+    assert_allclose(reference("price").fix_slope(OLS_HOUSES.params, FEATURES, 1, per_bed), constrained.params[:2])
 
 
 def test_fit_through_a_point():
