@@ -8,12 +8,13 @@ from ..checks.replay import RecordedExaminer
 from ..checks.suite import BrokenChecksError
 from ..course.source import EQUIVALENT_MUTANTS
 from ..model.assignment import Notebook, Variant, Variants
-from ..model.code import bound_names, needed_for, statements
+from ..model.code import bound_names, imported_modules, needed_for, statements
 from .bench import Bench, Judge, TrialStudent, questions_of, reason_given
 from .junk import guess_problems, junk_problems
 from .leaks import copying_earns_points
 from .mutants import Definition, mutants, read_labels
 from .recording import recorded_replies
+from .selfcheck_package import IMPORT_OF_CHECKS, visible_checks
 
 # Mutants are tried under one fixed seed, so that one list of equivalent mutants holds in every course.
 MUTANTS_SEED = "mutants"
@@ -69,6 +70,9 @@ class Audit:
                     yield f"{question} has no visible check."
                 elif not any(check.weight > 0 for check in checks):
                     yield f'{question} has no check that gives points. Add one marked question("{question}").'
+        carried = visible_checks(self.bench).replace(IMPORT_OF_CHECKS, "from selfcheck import")
+        if any(module.partition(".")[0] == "autograder" for module in imported_modules(carried)):
+            yield f"Students do not have the package autograder. In the checks, write `{IMPORT_OF_CHECKS} ...`."
         for mistake in mistakes:
             if not mistake.docstring:
                 yield f"The mistake {mistake.name} has no docstring to use as its hint."
@@ -99,7 +103,7 @@ class Audit:
     def _all_questions(self) -> Iterator[str]:
         if not self.assignment.checks:
             return
-        self_check = RecordedExaminer(self.bench.suite, recorded_replies(self.bench))
+        self_check = RecordedExaminer(self.bench.suite_of(visible_checks(self.bench)), recorded_replies(self.bench))
         for notebook in filter(questions_of, self.assignment.notebooks):
             with self.bench.trial_student(notebook) as student:
                 for number, seed in enumerate(self.seeds):

@@ -30,6 +30,9 @@ class Bench:
     def suite(self) -> Suite:
         return self._grader.suite
 
+    def suite_of(self, checks: str) -> Suite:
+        return self._grader.suite_of(checks)
+
     def grade_handout(self, solved: bool) -> Result:
         """Grade the handout as a student's, with the reference answers typed in or left blank."""
         return self._grader.grade("author", submission(self.assignment, solved))

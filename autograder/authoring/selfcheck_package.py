@@ -21,6 +21,7 @@ from .recording import recorded_replies
 RECORDING = f"{PACKAGE}recorded.json"
 LIBRARY = Path(__file__).parents[1] / "checks"
 STARTUP = LIBRARY / "startup.py"
+IMPORT_OF_CHECKS = "from autograder.checks import"
 CHECKS_DOCSTRING = '"""The checks that `check` runs. Grading runs these and more, on other inputs."""'
 INIT = '''"""The self-check for this assignment."""
 
@@ -40,7 +41,7 @@ def folded_cell_for(course: Course, bench: Bench, data: Files) -> FoldedCell:
     texts = {
         "__init__.py": INIT,
         "startup.py": STARTUP.read_text("utf-8"),
-        "visible_checks.py": visible_checks(bench),
+        "visible_checks.py": visible_checks(bench).replace(IMPORT_OF_CHECKS, "from .checks import"),
         "handout.json": json.dumps(_facts(course, bench.assignment, needs)),
         "recorded.json": json.dumps(recorded_replies(bench)),
     }
@@ -52,7 +53,7 @@ def folded_cell_for(course: Course, bench: Bench, data: Files) -> FoldedCell:
 
 
 def visible_checks(bench: Bench) -> str:
-    """The file of checks as students get it, or "" if the assignment has none."""
+    """The part of the file of checks that students get, or "" if the assignment has none."""
     if not bench.assignment.checks:
         return ""
     visible = {check.name.partition("[")[0] for check in bench.suite.checks if check.visible}
@@ -116,4 +117,4 @@ def visible_part(checks: str, visible: set[str]) -> str:
         while start and not lines[start - 1].strip():  # with the blank lines above it
             start -= 1
         pieces += lines[start : node.end_lineno]
-    return "\n".join(pieces).replace("from autograder.checks", "from .checks") + "\n"
+    return "\n".join(pieces) + "\n"

@@ -72,11 +72,14 @@ class Plot(StandIn):
                 return cls(*drawn, xlabel, ylabel, title, [*map(_as_bar, bars)])
         raise ValueError("not a plot")
 
-    def content(self) -> dict[str, Any]:
+    def content(self, beside: Self) -> dict[str, Any]:
         """Bars are matched by their labels, so neither their order nor their width matters."""
-        bars = sorted(self.bars, key=lambda bar: bar.label)
+        places = {bar.label: place for place, bar in reversed(list(enumerate(beside.bars)))}
+        # Bars that share a label are stacked or grouped, and keep their order.
+        bars = sorted(self.bars, key=lambda bar: places.get(bar.label, len(places)))
+        is_bar_chart = beside.bars and not beside.lines  # there a line is an error bar or a baseline
         return {
-            "the list of lines": self.lines,
+            "the list of lines": [] if is_bar_chart else self.lines,
             "the list of sets of points": self.points,
             "the number of bars": len(bars),
             "the place of the bars": tuple(bar.label for bar in bars),
@@ -85,7 +88,8 @@ class Plot(StandIn):
 
     def outline(self) -> Any:
         """Everyone words a label and ends a line in their own way, so only their presence counts."""
-        return self.content() | {"the list of lines": bool(self.lines), "labels": bool(self.xlabel and self.ylabel)}
+        bars = sorted((bar.label, bar.height) for bar in self.bars)
+        return {"lines": bool(self.lines), "labels": bool(self.xlabel and self.ylabel), "rest": (self.points, bars)}
 
 
 def _axes(value: Any) -> Any:

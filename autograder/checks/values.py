@@ -30,12 +30,12 @@ class StandIn(ABC):
         """Rebuild it from its fields. A student's process sent them, so raise ValueError unless they are sound."""
 
     @abstractmethod
-    def content(self) -> dict[str, Any]:
-        """The plain data that `expect_close` compares, by the words for each part, such as "the lines"."""
+    def content(self, beside: Self) -> dict[str, Any]:
+        """The plain data that `expect_close` compares with the right one's, by the words for each part."""
 
     def outline(self) -> Any:
         """The plain data by which a known mistake is recognised."""
-        return self.content()
+        return self.content(beside=self)
 
 
 class Opaque:

@@ -128,12 +128,16 @@ class Runner:
 
     @cached_property
     def suite(self) -> "Suite":
+        return self.suite_of(self.assignment.checks)
+
+    def suite_of(self, checks: str) -> "Suite":
+        """The checks in this text."""
         from ..checks.suite import Suite
 
         # Python imports a name once, so each version of the checks needs a name of its own.
         folder = Path(tempfile.mkdtemp(dir=self.templates.home))
         path = folder / f"checks_{folder.name}.py"
-        path.write_text(self.assignment.checks, encoding="utf-8")
+        path.write_text(checks, encoding="utf-8")
         private = folder / "private"  # like the checks, it lies where no sandbox can read
         private.mkdir()
         for name, content in self.assignment.private.items():

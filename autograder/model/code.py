@@ -163,6 +163,7 @@ def _code_without_docstrings(text: str) -> tuple[str, ...]:
 def needed_for(names: set[str], module: list[ast.stmt]) -> list[ast.stmt]:
     """The statements of a module that define these names, and whatever they use in turn, fixtures included."""
     kept: list[ast.stmt] = []
+    names = names | {"*"}  # `from module import *` may define any of them
     while more := [node for node in module if node not in kept and bound_names(node) & names]:
         kept += more
         names = names | {part.id for part in walk(more) if isinstance(part, ast.Name)}

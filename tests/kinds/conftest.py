@@ -6,6 +6,7 @@ from support import REPO
 from autograder.authoring.bench import Bench
 from autograder.authoring.generated import submission
 from autograder.authoring.recording import recorded_replies
+from autograder.authoring.selfcheck_package import visible_checks
 from autograder.checks.reaching.actions import call_in
 from autograder.checks.replay import RecordedExaminer
 from autograder.course.course import Course
@@ -33,7 +34,7 @@ class Tried:
     def self_check(self, question, code):
         if self.recorded is None:
             bench = Bench(grader_for(self.setup))
-            self.recorded = RecordedExaminer(bench.suite, recorded_replies(bench))
+            self.recorded = RecordedExaminer(bench.suite_of(visible_checks(bench)), recorded_replies(bench))
         namespace = {"__name__": "__main__"}
         exec(f"import numpy as np, pandas as pd, matplotlib.pyplot as plt\n{code}", namespace)
         return self.recorded.assess(question, lambda call: call_in(namespace, call))

@@ -47,6 +47,7 @@ def calibrate(shown, true):
 RIGHT = [
     ("mean_rain", "mean_rain = np.float32(np.nanmean(readings.rain))"),
     ("changes_least", "changes_least = ' B) '"),
+    ("changes_least", "changes_least = '(b) The median.'"),
     ("by_station", BY_STATION.format(TOTALS + ".sort_values('total_rain').convert_dtypes()")),
     ("RecentMean", FORECASTER.format(level="values[::-1][: self.days].mean()", last_line="return self")),
     ("RecentMean", COPYING_FORECASTER),
@@ -59,6 +60,7 @@ RIGHT = [
     ("rain_histogram", HISTOGRAM.format("axes.stairs(*np.histogram(rain, 5))", "axes")),
     ("rain_histogram", HISTOGRAM.format("pd.Series(rain).plot.hist(bins=5, rwidth=0.8, ax=axes)", "axes")),
     ("rain_histogram", HISTOGRAM.format(BARS, "axes")),
+    ("rain_histogram", HISTOGRAM.format("axes.hist(rain, 5); axes.axvline(rain.mean())", "axes")),
 ]
 WRONG = [
     ("mean_rain", "mean_rain = readings.rain.median()", "has the wrong value"),
@@ -67,6 +69,7 @@ WRONG = [
     ("mean_rain", "mean_rain = readings.Rain.mean()", "was never defined"),
     ("changes_least", "changes_least = 'c'", "is not the right option"),
     ("changes_least", "changes_least = 'a, b, c'", "should be one option"),
+    ("changes_least", "changes_least = 'b) The median (c) The maximum'", "should be chosen from"),
     ("changes_least", "changes_least = 'median'", "should be chosen from: a, b, c"),
     ("by_station", BY_STATION.format(TOTALS + ".set_axis(['hill', 'valley', 'coast'])"), "in the wrong rows"),
     ("by_station", BY_STATION.format(TOTALS.replace("sum()", "mean()")), "column ‘total_rain’ of the result is wrong"),
@@ -75,7 +78,7 @@ WRONG = [
     ("RecentMean", FORECASTER.format(level="values[-3:].mean()", last_line=""), "`fit` should give an object"),
     ("RecentMean", FORECASTER.format(level="values[-3:].sum()", last_line="return self"), "3 times the right one"),
     ("RecentMean", FORECASTER.format(level="values[-2:].mean()", last_line="return self"), "change to `days` makes no"),
-    ("RecentMean", "class RecentMean:\n    def __init__(self, days): pass", "has no attribute 'fit'"),
+    ("RecentMean", "class RecentMean:\n    def __init__(self, days): pass", "has no attribute `fit`"),
     ("model", MODEL.format("fillna(0)", "linear_model.LinearRegression()" + FITTED), "wrong in 8 of its 8 places"),
     ("model", MODEL.format("dropna()", "linear_model.LinearRegression()"), "raised NotFittedError"),
     ("model", "model = [14.2, -0.3]", "`model` should give an object, but gives a list"),
@@ -146,3 +149,24 @@ def test_the_example_is_released_and_its_handout_holds_no_hidden_answer(weather)
     mean = pd.read_csv(weather.root / "solutions/weather/readings.csv")["rain"].mean()
     for secret in (f"{mean:.5f}"[:-1], "wild value", "test_the_right_option", "next_month"):
         assert secret not in everything
+
+
+@pytest.mark.parametrize(
+    ("checks", "complaint"),
+    [
+        ("@visible\ndef test_form(student):\n    choices(student.pick, 'abc')", "A wrong answer to pick earns points"),
+        ("@visible\ndef test_shown(student, reference):\n    test_pick(student, reference)", "Hard-coding"),
+        (
+            "import autograder.checks as c\n@visible\ndef test_form(student):\n    c.choices(student.pick, 'b')",
+            "do not have",
+        ),
+        ("AB = 'b'\n@visible\ndef test_form(student):\n    choices(student.pick, eval('AB'))", "in the self-check"),
+    ],
+)
+def test_a_release_refuses_a_visible_check_that_gives_points_away_or_cannot_run(assignment_of, checks, complaint):
+    question = "@pytest.mark.question('pick')\n"
+    hidden = f"{question}def test_pick(student, reference):\n    expect_choice(student.pick, reference.pick)\n"
+    hw = assignment_of(
+        {"pick": "pick = 'b'"}, hidden + checks.replace("@visible\n", f"@pytest.mark.visible\n{question}")
+    )
+    assert complaint in lenses(hw.root, "release", "hw", "--seeds", "1", ok=False).stderr

@@ -82,6 +82,7 @@ def test_awkward_tables_arrive_and_equal_themselves(table):
         (MEANS.set_axis(pd.CategoricalIndex(MEANS.index)).rename("other"), MEANS),
         (SALES.reset_index().iloc[::-1], SALES.reset_index()),
         (SALES.iloc[::-1].reset_index(), SALES.reset_index()),
+        (SALES.reset_index(drop=True), SALES.set_axis([2, 5, 7])),
         (pd.Series(DAYS.normalize().date), pd.Series(DAYS.normalize())),
         (pd.Series(COLUMNS["zoned"].tz_convert("UTC")), pd.Series(COLUMNS["zoned"])),
         (pd.Series([1.0], [0.1 + 0.2]), pd.Series([1.0], [0.3])),
@@ -105,6 +106,9 @@ def test_right_variants_pass(got, want):
         (MEANS.to_frame(), MEANS, "should be a Series, but is a DataFrame"),
         (MEANS.reset_index(drop=True), MEANS, "lost its row labels"),
         (MEANS.iloc[:2], MEANS, "has 2 rows, but should have 3. It lacks 1 of them, such as the row ‘west’"),
+        (MEANS.set_axis([3, 4, 5]), MEANS, "has a number as a row's label, where it should have text"),
+        (MEANS.reset_index(drop=True), MEANS.set_axis([2, 5, 7]), "lost its row labels"),
+        (SALES.set_axis([7, 5, 2]), SALES.set_axis([2, 5, 7]), "in the wrong rows"),
         (MEANS.rename(str.upper), MEANS, "wrong row labels"),
         (pd.Series([2.0, 1.0]), pd.Series([1.0, 2.0]), "wrong in 2 of its 2 rows"),
         (pd.Series([2.0, 1.0], [5, 7]), pd.Series([1.0, 2.0]), "in the wrong order"),
@@ -135,6 +139,7 @@ def test_order_and_labels_count_as_asked():
     assert "wrong order" in complaint(SALES.reset_index(), ranked.reset_index(), ordered=True)
     expect_close(SALES.reset_index().sort_values("count"), ranked.reset_index(), ordered=True)
     expect_close(SALES.reset_index(drop=True), ranked, row_labels=False)
+    assert "lost its row labels" in complaint(SALES.reset_index(drop=True), SALES.set_axis([2, 5, 7]), row_labels=True)
 
 
 @SEEDED

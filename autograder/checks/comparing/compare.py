@@ -73,11 +73,12 @@ def expect_close(
     or_else: Sequence[Any] = (),
     *,
     ordered: bool = False,
-    row_labels: bool = True,
+    row_labels: bool | None = None,
 ) -> None:
     """Fail unless `got` is `want`, or one of `or_else`. By default `atol` is tiny beside the largest wanted value.
 
-    A table's rows are matched by label, unless `row_labels` is off, and their order counts only if `ordered` is on.
+    A table's rows are matched by label, and their order counts only if `ordered` is on. Labels that are mere
+    numbering are ignored, unless `row_labels` says otherwise.
     """
     rules = Rules(rtol, atol, ordered, row_labels)
     if any(difference(got, other, rules) is None for other in or_else):
@@ -197,8 +198,8 @@ def _only_reordered(found: list[Any], want: list[Any], rules: Rules) -> bool:
 def _compare_stand_ins(got: Any, want: StandIn, rules: Rules, what: str) -> None:
     if not isinstance(got, type(want)):
         raise wrong_kind(got, f"{what} should be {want.in_words}")
-    content = got.content()
-    for aspect, value in want.content().items():
+    content = got.content(beside=want)
+    for aspect, value in want.content(beside=want).items():
         _compare(content[aspect], value, rules, f"{aspect.capitalize()} in {mid_sentence(what)}")
 
 

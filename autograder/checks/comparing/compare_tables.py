@@ -32,12 +32,12 @@ def expect_table(got: Any, want: Any, rules: Rules, what: str) -> None:
             (f"The column {quoted(name)} of {mid_sentence(what)}", got.iloc[:, place], want.iloc[:, number])
             for number, (name, place) in enumerate(zip(want.columns, places, strict=True))
         ]
-    by_label = rules.row_labels and _labels_matter(got, want, rules)
+    by_label = _labels_matter(got, want, rules) if rules.row_labels is None else rules.row_labels
     got_labels, want_labels = _row_codes(got, want, by_label, what)
     columns = [ColumnPair.of(ours, theirs, rules) for _, ours, theirs in named]
     rows = lined_up(got_labels, want_labels, columns)
     # Without its labels, a lone column of numbers has only their order to say which is which.
-    in_order = rules.ordered or (rules.row_labels and not by_label and len(columns) < 2)
+    in_order = rules.ordered or (rules.row_labels is None and not by_label and len(columns) < 2)
     if in_order:
         unmoved = np.arange(len(want))
         if (got_labels == want_labels).all() and all(column.agree(unmoved).all() for column in columns):
@@ -62,10 +62,11 @@ def _is_numbering(index: Any) -> bool:
 
 def _labels_matter(got: Any, want: Any, rules: Rules) -> bool:
     """Labels that only count the rows, as after `reset_index` or `merge`, say nothing about which row is which."""
-    if not _only_counts(want.index) or not _is_numbering(got.index):
+    if not _is_numbering(want.index) or not _is_numbering(got.index):
         return True
-    is_one_column = want.ndim == 1 or want.shape[1] == 1
-    return is_one_column and not rules.ordered and _only_counts(got.index.sort_values())
+    if want.ndim == 2 and want.shape[1] > 1:  # a row is known by its cells, so either table may have been renumbered
+        return not _only_counts(want.index) and not _only_counts(got.index)
+    return not _only_counts(want.index) or (not rules.ordered and _only_counts(got.index.sort_values()))
 
 
 def _column_places(got: Any, want: Any, what: str) -> list[int]:
@@ -106,6 +107,9 @@ def _row_codes(got: Any, want: Any, by_label: bool, what: str) -> tuple[Rows, Ro
     if missing := Counter(want_keys) - Counter(got_keys):
         if len(got) == len(want) and _only_counts(got.index) and not _only_counts(want.index):
             raise Mismatch(f"{what} has lost its row labels: its rows are only numbered from 0.", detail)
+        kinds = [kind_of(index[:1].tolist()[0]) for index in (got.index, want.index) if len(index)]
+        if len(set(kinds)) > 1:
+            raise Mismatch(f"{what} has {kinds[0]} as a row's label, where it should have {kinds[1]}.", detail)
         start = sizes if len(got) < len(want) else f"{what} has the wrong row labels."
         example = quoted(want.index[want_keys.index(next(iter(missing)))])
         raise Mismatch(f"{start} It lacks {missing.total()} of them, such as the row {example}.", detail, lacks=True)

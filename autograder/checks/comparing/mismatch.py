@@ -35,7 +35,7 @@ class Rules(NamedTuple):
     rtol: float = 1e-6
     atol: float | None = None
     ordered: bool = False
-    row_labels: bool = True
+    row_labels: bool | None = None
 
     def close(self, got: NDArray[Any], want: NDArray[Any]) -> NDArray[np.bool_]:
         """Which entries agree. NaN agrees with NaN."""

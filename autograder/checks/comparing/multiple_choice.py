@@ -11,6 +11,7 @@ from .mismatch import Mismatch, counted, wrong_kind
 ANSWER = "The answer"
 DECORATION = " \t\n()[].'\""
 BETWEEN_CHOICES = re.compile(r",|;|&|\band\b")
+LETTER_AND_WORDING = re.compile(r"(?P<letter>\w)[).:] [^()]+$")
 
 
 def choices(got: Any, options: Iterable[Any], what: str = ANSWER) -> set[str]:
@@ -53,8 +54,14 @@ def _chosen(got: Any, known: Iterable[str], what: str) -> set[str]:
         elif all(len(option) == 1 and option.isalpha() for option in known) and set(text) - {" "} <= known:
             chosen.update(text.replace(" ", ""))
         else:
-            chosen.update(map(plainly, BETWEEN_CHOICES.split(text)))
+            chosen.update(_without_wording(plainly(piece)) for piece in BETWEEN_CHOICES.split(text))
     return chosen - {""}
+
+
+def _without_wording(choice: str) -> str:
+    """A student may copy the whole option, as in "c) the median"."""
+    found = LETTER_AND_WORDING.match(choice)
+    return found["letter"] if found else choice
 
 
 def _is_several(value: Any) -> bool:

@@ -41,6 +41,8 @@ def verdict(
     match raised:
         case None:
             return "passed", ""
+        case CallError() if raised.source is student and _lacks_attribute(raised.error, student):
+            return "failed", f"Your object has no attribute `{student.log[-1][0].function}`."
         case CallError() if raised.source is student:
             return _on_error(audience.censor(raised.error), question)
         case CallError():
@@ -79,6 +81,11 @@ def _reason(mismatch: Mismatch, student: Link, audience: Audience) -> str:
     if mismatch.lacks and has_no_inputs(student.log):  # what is lacking is part of the answer
         return EXAMPLE.sub("", message)
     return message
+
+
+def _lacks_attribute(error: Error, student: Link) -> bool:
+    """Whether the check asked for an attribute that is not there, as opposed to one whose own code failed."""
+    return student.log[-1][0].action == "getattr" and error.kind == "AttributeError" and not error.function
 
 
 def _on_error(error: Error, question: str) -> tuple[Outcome, str]:
