@@ -8,7 +8,7 @@ from ..checks.findings import CheckResult
 from ..checks.suite import Check, Suite
 from ..grading.cells import RanCell
 from ..grading.grader import Grader
-from ..grading.live_reference import LiveExaminer, as_variant, start_reference
+from ..grading.live_reference import LiveExaminer, redirected, start_reference
 from ..grading.privacy.disclosure import Disclosure
 from ..grading.pytest_checks import CheckScorer
 from ..model.assignment import Notebook, Variant
@@ -73,7 +73,7 @@ class TrialStudent:
         return self._session.call(call)
 
     def as_variant(self, variant: Variant) -> Caller:
-        return as_variant(self.call, variant)
+        return redirected(self.call, variant.question, variant.function)
 
     @contextmanager
     def answering(self, question: str, code: str) -> Iterator[None]:

@@ -18,7 +18,7 @@ from .suite import PUBLIC_SEED, Check, Suite
 from .values import Callback, Opaque, replacing
 from .wire import encode, pack, unpack
 
-ONLY_THE_FORM = "Has the form of an answer. Whether it is the right one is checked only in grading."
+ONLY_THE_FORM = "Is filled in. Only grading checks whether it is right."
 
 
 class Recording(NamedTuple):

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from ..course.course import Course
 from ..course.database import graded_assignments
+from ..gradebook.ledger import Ledger
 from ..grading.records import Records, records_of
 from ..lms.collecting.origin import origins_of_all
 from ..lms.exporting.export import ExportOptions, cautions, export, export_term, refuse_unready
 from ..lms.exporting.people import GradedAssignment
 from ..lms.exporting.sheet import read_sheet
 from ..lms.roster import remembered_roster
+from ..marking.standing import unsettled
 from ..model.errors import LensesError
 from ..model.grade import Grade
 from ..reports.feedback import feedback_path
@@ -34,6 +36,7 @@ def _export_one(course: Course, name: str, options: ExportOptions) -> list[str]:
         # The sheet's times are stored first, so that the grades and their feedback are made with them.
         changed_times = records.learn_from(options.sheet) if options.sheet else []
         grades = _current_grades(records)
+        _refuse_disputed(records, options)
         page_of = partial(feedback_path, course, records.setup.assignment)
         return export(course, name, grades, records.late_policy, page_of, options) + changed_times
 
@@ -71,12 +74,25 @@ def _ready_for_the_term(course: Course, name: str, options: ExportOptions) -> tu
     """One assignment's grades, and what there is to say about them."""
     with records_of(course, name) as records:
         grades = _current_grades(records)
+        _refuse_disputed(records, options)
     if grades[0].max_score:
         refuse_unready(name, grades, records.late_policy, options)
     origins = origins_of_all(course, name)
     students = [(grade, origins[grade.result.student]) for grade in grades]
     assignment = GradedAssignment(name, grades, origins, remembered_roster(course, name, origins))
     return assignment, cautions(students, records.late_policy)
+
+
+def _refuse_disputed(records: Records, options: ExportOptions) -> None:
+    """Where two markers disagree, the mark in force is merely the one that arrived first."""
+    with records.gradebook.engine.begin() as db:
+        waiting = unsettled(Ledger(db, records.setup.assignment))
+    disputed = [refusal for _, refusal in waiting if refusal.cause == "conflict"]
+    if disputed and not options.allow_unmarked:
+        raise LensesError(
+            f"Markers disagree, and nobody has decided (changes waiting: {len(disputed)}). Do so under Attention in "
+            f"`lenses mark {records.name}`. With --allow-unmarked, whatever was saved first counts."
+        )
 
 
 def _current_grades(records: Records) -> list[Grade]:

@@ -5,9 +5,18 @@ from dataclasses import dataclass
 
 from ..checks.calls import Error
 from ..model.assignment import Cell
+from ..model.code import defined_names
 from ..sandbox.host.session import Session
 from ..sandbox.messages import CellRequest, CellRun
 from .trusted_names import trusted_names
+
+# Later cells may change a variable, even a demonstration that hands a table to the student's own function.
+KEEP_A_COPY = "globals()[{copy!r}] = __import__('copy').deepcopy({name})"
+
+
+def as_checked(variable: str) -> str:
+    """The name of the copy that a variable leaves at its check's cell. The spaces keep it apart from any other."""
+    return f"{variable} as checked"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +43,11 @@ def run_cells(session: Session, cells: Sequence[Cell], keep_output: bool = True,
     has_asserts = any(cell.role == "asserts" for cell in cells)
     trusted = trusted_names(cells) if has_asserts else ()
     checked_functions = [cell.id for cell in cells if cell.role == "check"]
+    definitions = {name for cell in cells if cell.role == "answer" for name in defined_names(cell.solution)}
     ran, number = [], 0
     for cell in cells:
+        if cell.role == "check" and cell.id not in definitions:
+            session.run_cell(KEEP_A_COPY.format(name=cell.id, copy=as_checked(cell.id)), keep_output=False)
         if not cell.runs:
             ran.append(RanCell(cell))
             continue

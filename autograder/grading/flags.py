@@ -17,6 +17,7 @@ REFUSALS = (
 SUSPICIONS = {
     "replaced": "These tests passed with one of the functions that they use replaced",
     "agreeable": "These tests passed on a value that agrees with any comparison",
+    "changed": "These answers got their points as they stood at their checks, and had other values by the end",
 }
 
 

@@ -30,14 +30,13 @@ def start_reference(session: Session, assignment: Assignment, notebook: Notebook
     return ran
 
 
-def as_variant(caller: Caller, variant: Variant) -> Caller:
-    """Sends what is meant for the variant's question to the variant."""
+def redirected(caller: Caller, name: str, other_name: str) -> Caller:
+    """Sends what is meant for one of a notebook's names to another."""
 
-    def redirected(call: Call) -> Reply:
-        is_meant = call.by_name and call.function == variant.question
-        return caller(call._replace(function=variant.function) if is_meant else call)
+    def send(call: Call) -> Reply:
+        return caller(call._replace(function=other_name) if call.by_name and call.function == name else call)
 
-    return redirected
+    return send
 
 
 class Transcript:
@@ -184,7 +183,7 @@ class LiveExaminer(Examiner):
         signatures = []
         for variant in self.assignment.mistakes.items:
             if variant.question == question:
-                probing = Probing(probes, as_variant(self.session.call, variant), links)
+                probing = Probing(probes, redirected(self.session.call, question, variant.function), links)
                 judged = [index for index, probe in enumerate(probes) if _is_judged_on(variant, probe)]
                 replies = {index: reply for index in judged if (reply := probing.reply(index))}
                 signatures.append(Signature(variant.as_mistake(), variant.likeness, replies))

@@ -1,16 +1,19 @@
 """Scoring the questions that pytest checks grade."""
 
 import ast
+from dataclasses import replace
 from functools import cached_property, partial
 
 from ..checks.calls import TIMEOUT, Call, Caller, Error, Reply
 from ..checks.findings import Findings, Outcome
+from ..checks.reaching.kinds import OBJECT, TABLES, kind_of
 from ..model.assignment import Cell
 from ..model.code import defined_names, names_bound_in, statements, walk
 from ..model.result import SCORE_DECIMALS, QuestionResult
 from ..sandbox.host.session import Session
 from ..sandbox.messages import NO_STAND_INS, StandIns
-from .live_reference import LiveExaminer
+from .cells import as_checked
+from .live_reference import LiveExaminer, redirected
 from .privacy.disclosure import Disclosure
 
 PARTIAL_DECIMALS = 2
@@ -37,12 +40,28 @@ class CheckScorer:
         if not self.examiner.checks(cell.id):
             return QuestionResult(cell.id, notebook, None, points, "grader_error", "This question has no checks.")
         findings, helpers = self._assess(cell.id, wrong)
+        earlier = self._as_checked(cell.id, findings)
+        findings = earlier or findings
         outcome, message = self._explain(cell.id, findings)
+        if earlier:
+            message += " It was graded as it stood at its check, since a later cell changed it."
+        # Giving a number or a choice two values may also be a way to have two guesses.
+        is_doubtful = earlier and kind_of(self.examiner.value_of(cell.id)) not in (OBJECT, *TABLES)
         if helpers:
             message += f" It was graded with a correct `{'` and `'.join(helpers)}` in place of yours."
         decimals = PARTIAL_DECIMALS if findings.share < 1 else SCORE_DECIMALS
         score = None if outcome == "grader_error" else round(points * findings.share, decimals)
-        return QuestionResult(cell.id, notebook, score, points, outcome, message, findings.mistake, findings.checks)
+        result = QuestionResult(cell.id, notebook, score, points, outcome, message, findings.mistake, findings.checks)
+        return replace(result, suspicion="changed") if is_doubtful else result
+
+    def _as_checked(self, question: str, at_the_end: Findings) -> Findings | None:
+        """What a variable earns as it stood at its check's cell, if that is more."""
+        if at_the_end.outcome in ("passed", "grader_error") or not self.examiner.is_variable(question):
+            return None
+        findings = self.examiner.assess(
+            question, redirected(self.session.call, question, as_checked(question)), self.disclosure.censor
+        )
+        return findings if findings.share > at_the_end.share and findings.outcome != "grader_error" else None
 
     def _assess(self, question: str, wrong: list[str]) -> tuple[Findings, list[str]]:
         """A mistake costs once, so the reference answers in place of earlier wrong functions and variables.

@@ -19,7 +19,7 @@ from ..model.marking import Action, Change, ItemChange, MarkChange, Name, Refusa
 from ..reports.pages import points
 from .desk import Desk
 from .document import course_mark
-from .standing import conflicts
+from .standing import unsettled
 
 FILE_FORMAT = 1  # page/share.js writes it
 LARGEST_FILE = 64 * MB
@@ -89,17 +89,14 @@ def merge(desk: Desk, path: Path) -> list[str]:
 def what_is_left(desk: Desk) -> Iterator[str]:
     """The marks that were not taken in and still need a decision, and the shares that are not finished."""
     with desk.ledger() as ledger:
-        settled = ledger.decisions()
-        unsettled = [
+        waiting = [
             f"  {action.marker}'s {_what(ledger, refusal)} {WHY_REFUSED[refusal.cause]}."
-            for conflict, action, refusals in conflicts(ledger)
-            if conflict not in settled
-            for refusal in refusals
+            for action, refusal in unsettled(ledger)
         ]
         progress = marker_progress(ledger)
-    if unsettled:
-        yield f"Not taken in: {len(unsettled)}. Decide on them under Attention in `lenses mark {desk.name}`."
-        yield from unsettled[:MOST_LISTED]
+    if waiting:
+        yield f"Not taken in: {len(waiting)}. Decide on them under Attention in `lenses mark {desk.name}`."
+        yield from waiting[:MOST_LISTED]
     for marker in progress:
         if marker.left:
             yield f"Of {marker.marker}'s {marker.share} answers, {marker.left} still wait for a mark."

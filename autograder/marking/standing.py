@@ -63,6 +63,14 @@ def conflicts(ledger: Ledger) -> Iterator[tuple[str, Action, list[Refusal]]]:
         yield from ((conflict, action, alike) for conflict, alike in together.items())
 
 
+def unsettled(ledger: Ledger) -> list[tuple[Action, Refusal]]:
+    """The changes that were not made, and on which nobody has decided."""
+    settled = ledger.decisions()
+    return [
+        (action, one) for conflict, action, refusals in conflicts(ledger) if conflict not in settled for one in refusals
+    ]
+
+
 def conflict_entries(ledger: Ledger, alias: Rename) -> list[Json]:
     return [
         {

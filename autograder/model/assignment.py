@@ -126,7 +126,7 @@ class Variants:
     @property
     def cell(self) -> str:
         """Code that defines each variant under its `function` name, and leaves the notebook's own names alone."""
-        lines = [f"_variants = {{'__name__': '__main__'}}\nexec({self.code!r}, _variants)", AS_ANSWER]
+        lines = [f"_variants = dict(globals())\nexec({self.code!r}, _variants)", AS_ANSWER]
         for item in self.items:
             lines.append(f"globals()[{item.function!r}] = _as_answer(_variants[{item.name!r}], {item.question!r})")
         return "\n".join(lines)

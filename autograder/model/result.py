@@ -8,8 +8,8 @@ from .assignment import Role
 from .submission import Contents
 
 SCORE_DECIMALS = 6
-# Why the points of an assert cell may not have been earned: a replaced function, or a value that equals everything.
-Suspicion = Literal["", "replaced", "agreeable"]
+# Why points may not have been earned: a replaced function, a value that equals everything, or a changed answer.
+Suspicion = Literal["", "replaced", "agreeable", "changed"]
 PICTURES = ("image/png", "image/jpeg")  # the kinds that are kept of a cell's output
 
 

@@ -136,6 +136,12 @@ def test_the_self_check_tells_only_whether_a_hidden_answer_has_the_right_form(we
     assert weather.self_check("mean_rain", f"mean_rain = {code}").outcome == outcome
 
 
+def test_a_model_that_a_later_cell_changes_keeps_its_points(weather):
+    later = "def daily_mean(f):\n    return np.mean(f(np.arange(24)))\nmodel.fit(complete[['rain']], complete['rain'])"
+    result = weather.result(daily_mean=later)
+    assert (result.score, result.needs_attention) == (result.max_score, False)
+
+
 def test_every_kind_is_graded_after_the_sandbox_was_restarted(weather):
     crashing = "def by_station(table):\n    import os\n    os._exit(1)"
     assert list(weather.lost(by_station=crashing)) == ["by_station"]

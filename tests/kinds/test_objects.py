@@ -188,3 +188,9 @@ def test_every_built_in_exception_can_be_raised_again_in_a_check():
         if isinstance(kind, type) and issubclass(kind, Exception) and name not in UNCATCHABLE:
             raised = raised_again(Error(name, "why", name), None)
             assert isinstance(raised, kind) and str(raised) == "why"
+
+
+def test_a_number_that_a_later_cell_changes_keeps_its_points_and_is_flagged(hw):
+    result = hw.result(extremes=f"{SOLUTIONS['extremes']}\nrate = 99")
+    assert {one.id for one in result.questions if one.score == one.max_score} >= {"rate"}
+    assert any(note.attention and "had other values by the end: rate" in note.text for note in result.notes)

@@ -82,6 +82,8 @@ def test_conflicts_and_changed_answers_are_reported_each_time_and_overwrite_noth
         assert "Ben's mark of 3 for anna on why conflicts" in said
         assert "Ben's mark of 1 for bert on why is for an answer that has changed" in said
         assert scores_in_formgrader(root) == {"anna": 2, "cleo": 1}
+    assert "Markers disagree" in lenses(root, "export", "hw", ok=False).stderr
+    lenses(root, "export", "hw", "--allow-unmarked")
 
 
 def test_a_wrong_file_is_named_and_holds_up_no_other(root, desk, tmp_path):

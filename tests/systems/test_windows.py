@@ -133,7 +133,7 @@ def test_mark(course):
                 change = {"kind": "mark", "question": "travel/why", "target": alias, "answer": "a digest"}
                 change |= {"before": {}, "after": {"base": 2}}
                 action = {"id": "1", "marker": "marker", "time": "2026-01-01T00:00:00Z", "changes": [change]}
-                assert json.loads(ask("POST", "/api/exchange", {"actions": [action]}))["refused"] == []
+                assert json.loads(ask("POST", "/api/exchange", {"actions": [action]}))["conflicts"] == []
         finally:
             server.terminate()
     with records_of(Course.open(course), "travel") as records:

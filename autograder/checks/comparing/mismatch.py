@@ -23,6 +23,7 @@ FAMILIAR_TYPES = {
     *("dict_keys", "dict_values", "dict_items", "Figure", "Line2D", "PathCollection"),
     *("LinearRegression", "RegressionResultsWrapper", "OLS", "DataFrameGroupBy", "SeriesGroupBy"),
 }
+NO_RETURN = " (is a `return` missing?)"
 LONGEST_LABEL = 60
 # The two ways in which a message names one of the reference's labels.
 EXAMPLE = re.compile(r", such as the \w+ ‘(?P<label>[^’]*)’")
@@ -118,7 +119,7 @@ def shape_in_words(shape: Sequence[int | None] | None) -> str:
 def in_words(value: object) -> str:
     match value:
         case None:
-            return "None (is a `return` missing?)"
+            return f"None{NO_RETURN}"
         case Opaque() if type_name_of(value) in FAMILIAR_TYPES:
             return f"an object of type {type_name_of(value)}"
         case Opaque():

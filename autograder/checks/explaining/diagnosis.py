@@ -1,5 +1,6 @@
 """Something true and useful to say of a wrong result that is no known mistake."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice
@@ -38,7 +39,7 @@ class Diagnosis:
 
     def text(self) -> str:
         """A cause if one can be found, or else the best two clues."""
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             cause = next(filter(None, self._causes()), "")
             return cause or " ".join(islice(filter(None, self._clues()), MOST_CLUES))
 

@@ -1,5 +1,6 @@
 """The smallest input on which a visible check failed, as the self-check shows it."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..values import Opaque, StandIn, is_table, type_name_of
 from .arguments import Parameters, named_arguments
 from .failure import Failure
 
-MOST_NUMBERS, MOST_ITEMS, MOST_STEPS, MOST_CHARACTERS = 30, 12, 5, 500
+MOST_NUMBERS, MOST_ITEMS, MOST_STEPS, MOST_CHARACTERS = 30, 12, 5, 1000
 DIGITS = 6
 
 
@@ -70,6 +71,8 @@ def _written(value: Any) -> str:
             return f"({_listed([_written(item) for item in value[: MOST_ITEMS + 1]])})"
         case dict():
             return "{" + _listed([f"{key!r}: {_written(item)}" for key, item in value.items()]) + "}"
+        case datetime.datetime():
+            return str(value).removesuffix(" 00:00:00")
         case Opaque():
             return f"<{type_name_of(value)} object>"
         case StandIn():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from ..calls import BLANK, READ, TIMEOUT, UNDEFINED, Call, Caller, Error
-from ..comparing.mismatch import EXAMPLE, Mismatch, in_words, quoted, with_public_labels
+from ..comparing.mismatch import EXAMPLE, NO_RETURN, Mismatch, in_words, quoted, with_public_labels
 from ..findings import Outcome
 from ..reaching.kinds import HOLDING, NOTHING, NUMBER, OBJECT, TABLES, kind_of, kinds_of
 from ..reaching.proxy import Link
@@ -75,9 +75,11 @@ def on_form(variable: str, student: Caller, kind: str) -> tuple[Outcome, str]:
 
 
 def _reason(mismatch: Mismatch, student: Link, audience: Audience) -> str:
+    is_of_a_variable = all(call.action == READ for call, _ in student.log)
+    message = str(mismatch).replace(NO_RETURN, "") if is_of_a_variable else str(mismatch)
     if audience.reveal:
-        return f"{mismatch} {mismatch.detail}".strip()
-    message = with_public_labels(str(mismatch), audience.is_public)
+        return f"{message} {mismatch.detail}".strip()
+    message = with_public_labels(message, audience.is_public)
     if mismatch.lacks and has_no_inputs(student.log):  # what is lacking is part of the answer
         return EXAMPLE.sub("", message)
     return message
