@@ -163,6 +163,14 @@ def test_no_relation_is_stated_between_unrelated_numbers_or_where_one_entry_brea
         assert relation(results) is None
 
 
+@pytest.mark.parametrize(("got", "words"), [((30, 2066), "constant factor, apart from rounding"), ((1, 1), None)])
+def test_counts_are_related_by_a_rounded_factor_only_if_both_are_large(got, words):
+    cases = [Case(np.array(float(ours)), np.array(float(right))) for ours, right in zip(got, (69, 4759), strict=True)]
+    with np.errstate(all="ignore"):
+        found = Relations(cases, Rules(), reveal=False, fixed=False).first()
+    assert found == (words and f"is off by a {words}")
+
+
 def test_the_self_checks_inputs_do_not_come_from_the_stream_that_numpy_may_change():
     def draws(rng):
         return [rng.normal(), rng.uniform(), rng.integers(10**6), rng.random(), rng.choice(10**3), *rng.permutation(3)]

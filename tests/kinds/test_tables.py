@@ -109,6 +109,7 @@ def test_right_variants_pass(got, want):
         (MEANS.set_axis([3, 4, 5]), MEANS, "has a number as a row's label, where it should have text"),
         (MEANS.reset_index(drop=True), MEANS.set_axis([2, 5, 7]), "lost its row labels"),
         (SALES.set_axis([7, 5, 2]), SALES.set_axis([2, 5, 7]), "in the wrong rows"),
+        ({"a": 2.5, "b": 1.5}, {"a": 1.5, "b": 2.5}, "the right values, but under the wrong names"),
         (MEANS.rename(str.upper), MEANS, "wrong row labels"),
         (pd.Series([2.0, 1.0]), pd.Series([1.0, 2.0]), "wrong in 2 of its 2 rows"),
         (pd.Series([2.0, 1.0], [5, 7]), pd.Series([1.0, 2.0]), "in the wrong order"),

@@ -173,7 +173,10 @@ def _compare_dicts(got: Any, want: dict[Any, Any], rules: Rules, what: str) -> N
     if len(got) != len(want):
         raise Mismatch(f"{what} has the wrong keys: it has {len(got) - len(want)} too many.", detail)
     for key, value in want.items():
-        _compare(got[key], value, rules, f"The entry {quoted(key)} of {mid_sentence(what)}")
+        if mismatch := difference(got[key], value, rules, f"The entry {quoted(key)} of {mid_sentence(what)}"):
+            if _only_reordered(list(got.values()), list(want.values()), rules):
+                raise Mismatch(f"{what} has the right values, but under the wrong names.", mismatch.detail)
+            raise mismatch
 
 
 def _compare_parts(got: Any, want: list[Any], rules: Rules, what: str) -> None:
@@ -188,6 +191,9 @@ def _compare_parts(got: Any, want: list[Any], rules: Rules, what: str) -> None:
 def _only_reordered(found: list[Any], want: list[Any], rules: Rules) -> bool:
     if all(isinstance(part, str) for part in [*found, *want]):
         return sorted(found) == sorted(want)
+    ours, theirs = as_array(found), as_array(want)
+    if ours is not None and theirs is not None and ours.ndim == theirs.ndim == 1:
+        return bool(rules.close(np.sort(ours), np.sort(theirs)).all())
     places = range(len(want))
     if len(places) > MOST_PARTS_REORDERED:
         return False

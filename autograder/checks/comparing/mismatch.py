@@ -27,7 +27,7 @@ NO_RETURN = " (is a `return` missing?)"
 LONGEST_LABEL = 60
 # The two ways in which a message names one of the reference's labels.
 EXAMPLE = re.compile(r", such as the \w+ ‘(?P<label>[^’]*)’")
-SUBJECT = re.compile(r"(?P<the>[Tt]he) (?P<noun>column|entry) ‘(?P<label>[^’]*)’")
+SUBJECT = re.compile(r"(?P<the>[Tt]he) (?P<noun>column|entry|answer) ‘(?P<label>[^’]*)’")
 
 
 class Rules(NamedTuple):

@@ -10,13 +10,14 @@ import numpy as np
 
 from ..calls import Reply
 from ..comparing.compare import as_array
+from ..comparing.mismatch import quoted
 from ..comparing.multiple_choice import plainly
 from ..values import is_table
 from ..wire import encode
 from .arguments import Named, Parameters, named_arguments, sizes_in
 from .experiments import Experiments
 from .failure import has_no_inputs
-from .patterns import direction, dividing_line, wrong_region
+from .patterns import direction, dividing_line, near_miss, wrong_region
 from .relations import Case, Relations
 from .trials import Trial, Trials
 from .variations import Variation, chain_to
@@ -49,11 +50,15 @@ class Diagnosis:
         yield self._argument_returned()
         yield self._wrong_pick()
         for cases in self._case_groups():
-            yield self._relation("Here yours" if len(cases) == 1 else "Each time, yours", cases)
+            when = "Here" if len(cases) == 1 else "Each time that it was wrong,"
+            is_a_part = self._first_pair_is_a_part()
+            yield self._relation(f"{when} {'that part of yours' if is_a_part else 'yours'}", cases)
+        yield from (near_miss(cases, self.rules) for cases in self._case_groups())
         if experiments := self._experiments:
             yield self._randomness(experiments)
             yield experiments.swapped_arguments()
             yield experiments.ignored_arguments()
+            yield experiments.where_it_is_right("rescaled")
 
     def _clues(self) -> Iterator[str]:
         region = next(filter(None, (wrong_region(cases, self.rules) for cases in self._case_groups())), None)
@@ -70,6 +75,7 @@ class Diagnosis:
             yield experiments.where_it_is_related("extreme", self.reveal)
             yield experiments.wrong_entries_move()
         yield self._one_sided()
+        yield self._verdict_given()
         yield self._dividing_line()
         if not self.fixed:  # there, "too large" would let a student home in on the answer
             yield next(filter(None, (direction(cases, self.rules) for cases in self._case_groups())), "")
@@ -104,6 +110,10 @@ class Diagnosis:
             for trial, pair in self.trials.wrong
             if pair and pair.what == first.what and isinstance(pair.want, np.ndarray)
         ]
+
+    def _first_pair_is_a_part(self) -> bool:
+        pair = self.trials.wrong[0][1]
+        return pair is not None and pair.what != self.trials.comparison.what
 
     def _arguments(self, trial: Trial) -> Named:
         return named_arguments(trial.call, self.parameters)
@@ -147,7 +157,7 @@ class Diagnosis:
                 gap = abs(int(np.searchsorted(options, pair.got) - np.searchsorted(options, pair.want)))
                 size = "larger" if pair.got > pair.want else "smaller"
                 which = f"the next {size} one after the right one" if gap == 1 else f"a {size} one than the right one"
-                return f"Of the numbers in {name}, you picked {which} here."
+                return f"Of the candidates in {name}, you picked {which} here."
         return ""
 
     def _randomness(self, experiments: Experiments) -> str:
@@ -166,6 +176,13 @@ class Diagnosis:
         return (
             f"Each time that it was wrong it said {answer}, so your test is too {'easy' if answer else 'hard'} to pass."
         )
+
+    def _verdict_given(self) -> str:
+        """Of a function that answers in words. Only words that the reference also gives are repeated."""
+        got = self.trials.comparison.got
+        replies = [probe.right.value for probe in self.trials.student.probes if probe.right]
+        is_a_verdict = isinstance(got, str) and got in [reply for reply in replies if isinstance(reply, str)]
+        return f"Yours gave the answer {quoted(got)}." if is_a_verdict and not self.fixed else ""
 
     def _dividing_line(self) -> str:
         right = [self._arguments(trial) for trial in self.trials.all if not self.trials.differ(trial.got, trial.want)]

@@ -118,7 +118,8 @@ class Experiments:
         """Two results that are both all zeros agree for no good reason, and so do two small counts."""
         for now, _ in self._against_unvaried(kind):
             is_telling = (now.want_numbers % 1).any() or np.abs(now.want_numbers).sum() > 10
-            if is_telling and not difference(now.got, now.want, self.rules):
+            # The check's own `atol` means nothing on an input of another size.
+            if is_telling and not difference(now.got, now.want, self.rules._replace(atol=None)):
                 return f"Here it becomes right if {now.variation.words}."
         return ""
 
@@ -168,7 +169,8 @@ class Experiments:
             forms["a factor and an added amount, which stay"] = np.where(slopes == 0, np.nan, slopes)
             for form, values in forms.items():
                 if np.isfinite(values).all() and SAME.close(values, values[:1]).all():
-                    return f"Here yours is off by {form} the same when {now.variation.words} changes a little."
+                    subject = "yours" if now.want_numbers.size == 1 else "each of your numbers"
+                    return f"Here {subject} is off by {form} the same when {now.variation.words} changes a little."
         return ""
 
     def wrong_entries_move(self) -> str:
@@ -198,7 +200,7 @@ class Experiments:
         """A change of shape can be compared only in a special case, which stands by itself."""
         if before := self.unvaried:
             for now in self._outcomes(kind):
-                if kind in ("special", "extreme") or now.want_numbers.shape == before.want_numbers.shape:
+                if kind in ("rescaled", "special", "extreme") or now.want_numbers.shape == before.want_numbers.shape:
                     yield now, before
 
     def _outcomes(self, kind: Kind) -> Iterator[Outcomes]:

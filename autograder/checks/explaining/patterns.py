@@ -60,15 +60,27 @@ def wrong_region(cases: Sequence[Case], rules: Rules) -> tuple[str, list[Case]] 
     return None
 
 
-def direction(cases: Sequence[Case], rules: Rules) -> str | None:
-    """Which way the wrong entries are off, if that is always the same way."""
+def near_miss(cases: Sequence[Case], rules: Rules) -> str:
+    """It is said before any experiment, since a slightly simpler input could tip so small an error within tolerance."""
+    got, want = _wrong_entries(cases, rules)
+    size = max(float(np.abs(case.want).max(initial=0)) for case in cases)
+    if got.size and (np.abs(got - want) < NEARLY * np.where(want == 0, NEARLY * size, np.abs(want))).all():
+        return "It is off by less than 0.1%, so look for rounding, an approximation or a loop that stops early."
+    return ""
+
+
+def _wrong_entries(cases: Sequence[Case], rules: Rules) -> tuple[Numbers, Numbers]:
+    """Of all cases together. There are none if a shape is wrong."""
     if any(case.got.shape != case.want.shape for case in cases):
-        return None
+        return np.empty(0), np.empty(0)
     wrong = [~rules.close(case.got, case.want) for case in cases]
     got = np.concatenate([case.got[mask] for case, mask in zip(cases, wrong, strict=True)])
-    want = np.concatenate([case.want[mask] for case, mask in zip(cases, wrong, strict=True)])
-    if (np.abs(got - want) < NEARLY * np.abs(want)).all():
-        return "It is off by less than 0.1%, so look for rounding, a short constant or a loop that stops early."
+    return got, np.concatenate([case.want[mask] for case, mask in zip(cases, wrong, strict=True)])
+
+
+def direction(cases: Sequence[Case], rules: Rules) -> str | None:
+    """Which way the wrong entries are off, if that is always the same way."""
+    got, want = _wrong_entries(cases, rules)
     same_sign = np.sign(got) == np.sign(want)
     ways = {
         "too large": got > want,
@@ -77,7 +89,7 @@ def direction(cases: Sequence[Case], rules: Rules) -> str | None:
         "too close to zero": same_sign & (np.abs(got) < np.abs(want)),
     }
     for words, is_so in ways.items():
-        if is_so.all():
+        if is_so.size and is_so.all():
             return f"It is {words}." if cases[0].want.size == 1 else f"Each wrong number is {words}."
     return None
 

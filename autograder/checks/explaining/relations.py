@@ -135,11 +135,13 @@ class Relations:
         if self._enough(constants=1):
             if self._follows(partial(np.multiply, factor)):
                 yield f"is {factor:.6g} times the right one" if self.reveal else "is off by a constant factor"
-            if self._follows(partial(np.add, offset)):
+            # Small counts that are all off by the same say more about the check's inputs than about the answer.
+            if (want % 1).any() and self._follows(partial(np.add, offset)):
                 amount = f"{abs(offset):.6g}" if self.reveal else "a constant amount"
                 yield f"is too {'large' if offset > 0 else 'small'} by {amount}"
         # Two counts that were each rounded can be off by a factor only to within that rounding.
-        are_large_counts = len(set(want)) > 1 and (want % 1 == 0).all() and (np.abs(want) > SMALLEST_LARGE_COUNT).all()
+        both = np.abs([got, want])
+        are_large_counts = len(set(want)) > 1 and not (both % 1).any() and (both > SMALLEST_LARGE_COUNT).all()
         if are_large_counts and abs(factor - 1) > 0.1 and (np.abs(got - factor * want) <= 1 + abs(factor)).all():
             yield "is off by a constant factor, apart from rounding"
         yield from self._fitted_along(None, "in every entry")

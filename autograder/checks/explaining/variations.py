@@ -14,6 +14,7 @@ from ..wire import pack, unpack
 from .arguments import Parameters, argument_name
 
 NUDGE = 0.05  # small, so that the input stays as sensible as it was
+EXTREME_SIZE = 1000
 LONGEST_CHAIN, MOST_COLUMNS = 12, 12
 COLUMN_CHANGES: dict[str, Callable[[Any], Any]] = {
     "doubling": lambda column: 2 * column,
@@ -27,6 +28,7 @@ Kind = Literal[
     "nudge",  # the words are an argument's name
     "other nudge",
     "swap",  # the words name two arguments
+    "rescaled",  # in other units, which shows a fixed threshold
     "special",  # a simpler input, of which the words are true
     "extreme",  # one so simple that many wrong answers are right on it
     "change",  # the words say what was done
@@ -83,6 +85,7 @@ def variations(chain: Sequence[Call], parameters: Parameters) -> Iterator[Variat
             "nudge": varied.nudges(np.sin),
             "other nudge": varied.nudges(np.cos),
             "swap": varied.swaps(),
+            "rescaled": varied.rescalings(),
             "special": varied.special_cases(),
             "extreme": varied.extreme_cases(),
             "change": varied.changes(),
@@ -135,6 +138,12 @@ class _Varied:
                 if np.shape(alike[one]) == np.shape(alike[other]):
                     yield f"{self.names[one]} and {self.names[other]}", {one: alike[other], other: alike[one]}
 
+    def rescalings(self) -> Changes:
+        for key, matrix in self.matrices.items():
+            size = np.abs(matrix).max()
+            if key in self.floats and not 1 / EXTREME_SIZE < size < EXTREME_SIZE:
+                yield f"{self.names[key]} is in units that make its largest entry 1", {key: matrix / size}
+
     def special_cases(self) -> Changes:
         for key, value in self.given.items():
             yield from ((f"{self.names[key]} {words}", {key: other}) for words, other in _tidied(value))
@@ -149,8 +158,9 @@ class _Varied:
         for key, matrix in self.matrices.items():
             rows, columns = matrix.shape
             if rows > columns > 1:
-                yield f"{self.names[key]} has one column", {key: matrix[:, -1:]} | self._cut(columns, -1, but=key)
-                yield f"{self.names[key]} is square", self._cut(rows, -columns)
+                yield f"{self.names[key]} has only its last column", {key: matrix[:, -1:]} | self._cut(columns, -1, key)
+            if rows > columns > 2:
+                yield f"{self.names[key]} is square, with only its last rows", self._cut(rows, -columns)
 
     def extreme_cases(self) -> Changes:
         for key, array in self.floats.items():
@@ -159,7 +169,7 @@ class _Varied:
                 yield f"{self.names[key]} is all zeros", {key: np.zeros_like(array)}
         for length, group in self.by_length.items():
             if length > 1:
-                yield f"there is only one row in {self._listed(group)}", self._cut(length, -1)
+                yield f"only the last row of {self._listed(group)} is kept", self._cut(length, -1)
 
     def changes(self) -> Changes:
         groups = {length: group for length, group in self.by_length.items() if length > 2}
