@@ -19,7 +19,7 @@ from .bench import Bench, Judge, questions_of
 # A call that gets the same reply under this seed as under the public one has fixed inputs.
 SECOND_SEED = "another"
 # The replies to variations make up much of a handout's size, so only these few are recorded for each check.
-MOST_CALLS_VARIED, MOST_NUMBERS_VARIED = 2, 24
+MOST_CALLS_VARIED, MOST_NUMBERS_VARIED = 2, 32
 
 
 def recorded_replies(bench: Bench) -> dict[str, Any]:

@@ -14,7 +14,6 @@ TIMEOUT = "timed out"
 STOPPED = "was stopped"
 OVER_LIMIT = "over a limit"  # in place of `builtin`, where a sandbox was stopped for its memory, files or processes
 MESSAGE_CHARS = 500
-BRIEF_SHARE = 0.02  # of the time limit, for a call that is only for a diagnosis
 
 # The actions of a Call. Any other is done to an object, and is listed in actions.py.
 CALL = "call"  # a function or class of the notebook

@@ -104,12 +104,11 @@ class Examiner(ABC):
             for name, attempt in attempts.items()
             if attempt.raised and attempt.result.outcome == "failed"
         ]
-        deciding, diagnosis, example = findings.deciding, "", []
+        deciding, diagnosis = findings.deciding, ""
         if failures[0].comparison and not mistake:
             trials = Trials(failures, probing)
             diagnosis = Diagnosis(question, trials, self.parameters(), self.varied, self.reveal).text()
             diagnosis = diagnosis if self.reveal else with_public_labels(diagnosis, self.is_public)
-        if self.reveal:
-            example = smallest_example(failures, self.parameters())
-        explained = replace(deciding, reason="\n".join([f"{deciding.reason} {diagnosis}".strip(), *example]))
-        return Findings(tuple(explained if result is deciding else result for result in findings.checks), mistake)
+        explained = replace(deciding, reason=f"{deciding.reason} {diagnosis}".strip())
+        results = tuple(explained if result is deciding else result for result in findings.checks)
+        return Findings(results, mistake, tuple(smallest_example(failures, self.parameters())) if self.reveal else ())

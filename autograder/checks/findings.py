@@ -32,6 +32,7 @@ class Findings:
 
     checks: tuple[CheckResult, ...]
     mistake: Mistake | None = None
+    example: tuple[str, ...] = ()  # lines that show the smallest failing input, in the self-check only
 
     @property
     def share(self) -> float:

@@ -76,6 +76,8 @@ def check(question: str) -> None:
             link = _book.address + mistake.see
         elif mistake.see:
             lines.append(f"Read in the book: {section_name(mistake.see)}")
+    if example := attempt.findings.example:
+        lines += [example[0], *(INDENT + line for line in example[1:])]
     if attempt.look == PASSED:
         lines += [*_library_warning(namespace), NOT_THE_GRADE]
     Panel(_verdict(question, attempt.look), lines, attempt.look, link).show()

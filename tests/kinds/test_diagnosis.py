@@ -129,9 +129,10 @@ def test_a_function_that_hangs_on_a_varied_input_costs_nothing_elsewhere(hw):
 
 
 def test_the_self_check_gives_the_constant_and_the_smallest_input_that_fails(hw):
-    reason = hw.self_check("pull", answer("pull", f"7.31 * {PULLED}")).deciding.reason
-    assert "is 7.31 times the right one" in reason
-    x, target, rate, returned, expected = (np.array(eval(text)) for text in re.findall(r"[=:] `(.*)`", reason))
+    findings = hw.self_check("pull", answer("pull", f"7.31 * {PULLED}"))
+    assert "is 7.31 times the right one" in findings.deciding.reason
+    example = "\n".join(findings.example)
+    x, target, rate, returned, expected = (np.array(eval(text)) for text in re.findall(r"[=:] `(.*)`", example))
     assert len(x) == 3
     np.testing.assert_allclose(expected, x + rate * (target - x), atol=1e-3)
     np.testing.assert_allclose(returned, 7.31 * expected, rtol=1e-4)
@@ -141,8 +142,8 @@ def test_the_self_check_finds_an_ignored_argument_and_shows_the_input_that_raise
     assert (
         "`rate` makes no difference" in hw.self_check("pull", answer("pull", "x + 0.3 * (target - x)")).deciding.reason
     )
-    reason = hw.self_check("pull", answer("pull", f"{PULLED} + 0 * x[5]")).deciding.reason
-    assert re.search(r"`x` = `\[[^,]+, [^,]+, [^,]+\]`.*Raised: IndexError", reason, re.DOTALL)
+    example = "\n".join(hw.self_check("pull", answer("pull", f"{PULLED} + 0 * x[5]")).example)
+    assert re.search(r"`x` = `\[[^,]+, [^,]+, [^,]+\]`.*Raised: IndexError", example, re.DOTALL)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -123,7 +123,7 @@ def _wrong_cells(name: str, got: Any, want: Any, column: ColumnPair, rows: Rows,
     wrong = ~column.agree(rows)
     first = int(wrong.argmax())
     [got_cell], [want_cell] = got.iloc[[first]].tolist(), want.iloc[[first]].tolist()
-    detail = f"In the row {quoted(labels[first])}: got {got_cell!r}, expected {want_cell!r}."
+    detail = f"In the row {quoted(labels[first])}: got {_written(got_cell)}, expected {_written(want_cell)}."
     where = f"{wrong.sum()} of its {counted(len(want), 'row')}, such as the row {quoted(labels[first])}"
     if (ours.codes[wrong] == MISSING_CODE).all():
         return Mismatch(f"{name} has a missing value in {where}.{others}", detail)
@@ -145,6 +145,10 @@ def _row_names(want: Any, rows: Rows) -> Any:
     first = want.iloc[:, 0].tolist() if want.ndim == 2 else [None]
     is_a_key = all(isinstance(cell, str) for cell in first) and len(set(first)) == len(first)
     return first if is_a_key else rows
+
+
+def _written(cell: Any) -> str:
+    return f"{cell:.8g}" if isinstance(cell, float) else repr(cell)
 
 
 def _other_columns(wrong: int, in_all: int) -> str:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..calls import CALL, Call
+from ..comparing.mismatch import counted
 from ..values import Opaque, StandIn, is_table, type_name_of
 from .arguments import Parameters, named_arguments
 from .failure import Failure
 
-MOST_NUMBERS, MOST_ITEMS, MOST_STEPS, MOST_CHARACTERS = 30, 12, 5, 1000
-DIGITS = 6
+MOST_NUMBERS, MOST_ITEMS, MOST_STEPS, MOST_CHARACTERS = 48, 12, 5, 500
+MOST_ROWS, DIGITS = 8, 6
 
 
 def smallest_example(failures: Sequence[Failure], parameters: Parameters) -> list[str]:
@@ -29,9 +30,9 @@ def smallest_example(failures: Sequence[Failure], parameters: Parameters) -> lis
     for call in steps:
         lines += _described(call, parameters, alone=len(steps) == 1)
     reply = failure.log[failure.likely_step][1]
-    lines.append(f"Raised: {reply.error.kind}" if reply.error else f"Returned: {_as_code(reply.value)}")
+    lines += [f"Raised: {reply.error.kind}"] if reply.error else _shown("Returned:", reply.value)
     if failure.call and failure.comparison:
-        lines.append(f"Expected: {_as_code(failure.comparison.want)}")
+        lines += _shown("Expected:", failure.comparison.want)
     return lines
 
 
@@ -48,11 +49,25 @@ def _described(call: Call, parameters: Parameters, alone: bool) -> Iterator[str]
         is_a_call = call.action in (CALL, "invoke")
         yield f"`{'' if call.by_name else '.'}{call.function}{'(…)' if is_a_call else ''}`"
     for name, value in named_arguments(call, parameters).items():
-        yield f"\N{EM SPACE}{name} = {_as_code(value)}"
+        yield from _shown(f"{name} =", value)
 
 
-def _as_code(value: Any) -> str:
-    text = " ".join(_written(value).replace("`", "'").split())
+def _shown(heading: str, value: Any) -> list[str]:
+    """A table or a matrix gets a line for each row. Its spaces do not break, so that its columns stay in line."""
+    if is_table(value):
+        heading += f" a {type(value).__name__} of {counted(len(value), 'row')}"
+        rows = value.to_string(max_rows=MOST_ROWS, float_format=_written).splitlines()
+    elif isinstance(value, np.ndarray) and value.ndim == 2 and value.size:
+        heading += f" an array of shape {value.shape}"
+        text = np.array2string(value, precision=DIGITS, threshold=MOST_NUMBERS, max_line_width=MOST_CHARACTERS)
+        rows = text.splitlines()
+    else:
+        return [f"{heading} {_as_code(' '.join(_written(value).split()))}"]
+    return [heading, *(_as_code(row.replace(" ", "\N{NO-BREAK SPACE}")) for row in rows)]
+
+
+def _as_code(text: str) -> str:
+    text = text.replace("`", "'")
     return f"`{text}`" if len(text) <= MOST_CHARACTERS else f"`{text[:MOST_CHARACTERS]}…`"
 
 

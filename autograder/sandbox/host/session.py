@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from ...checks.calls import BRIEF_SHARE, OVER_LIMIT, STOPPED, TIMEOUT, Call, Caller, Error, Reply
+from ...checks.calls import OVER_LIMIT, STOPPED, TIMEOUT, Call, Caller, Error, Reply
 from ...checks.values import Opaque, holds
 from ...checks.wire import WireError
 from ..messages import NO_STAND_INS, CellRequest, CellRun, StandIns
@@ -21,6 +21,7 @@ from .watch import StoppedError
 
 # Shares of the time limit, so that an endless loop costs about one limit however often it is entered.
 SHOWING_SHARE, REPEAT_SHARE = 0.2, 0.05
+BRIEF_SHARE = 0.02  # for a call that is only for a diagnosis
 Answer = TypeVar("Answer")
 
 
