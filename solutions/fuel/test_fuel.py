@@ -226,6 +226,8 @@ def test_errors_on_uneven_folds(student, reference, rng):
 # No mean is near the limit of 1, so a standard deviation may divide by k or by k - 1.
 ONE_VALLEY = [(3.2, 2), (0.6, 1.5), (0, 1), (0.3, 0.2), (0.8, 0.3), (1.6, 0.4), (3, 4), (9, 3)]
 TWO_VALLEYS = [(0, 1), (0.3, 2), (2.8, 0.5), (0.7, 0.2), (1.4, 3), (6, 1)]
+# Here the worst of the good penalties is the smallest, and the means vary far more than the folds do.
+STEEP_TAIL = [(0.7, 1.5), (0, 1), (0.3, 0.5), (1.8, 0.4), (4, 2), (40, 3)]
 
 
 def error_table(rng, curve, folds):
@@ -255,3 +257,4 @@ def test_choice_on_other_tables(student, reference, rng):
     """Chooses for other numbers of folds, and when the error rises and falls again."""
     expect_choice(student, reference, error_table(rng, ONE_VALLEY, 12))
     expect_choice(student, reference, error_table(rng, TWO_VALLEYS, 4))
+    expect_choice(student, reference, error_table(rng, STEEP_TAIL, 6))

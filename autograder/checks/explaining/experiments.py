@@ -104,9 +104,8 @@ class Experiments:
         # A whole number, such as a count, need not notice a small change.
         if not ignored or not self.unvaried or not (self.unvaried.got_numbers % 1).any():
             return ""
-        return (
-            f"Here a change to {' or to '.join(ignored[:MOST_NAMED])} makes no difference to your result, but should."
-        )
+        names = " or to ".join(ignored[:MOST_NAMED])
+        return f"Here a trial change to {names} made no difference to your result, but should have."
 
     def swapped_arguments(self) -> str:
         for now, before in self._against_unvaried("swap"):
@@ -142,10 +141,11 @@ class Experiments:
         for now, before in self._against_unvaried("change"):
             right = _effect(before.want_numbers, now.want_numbers)
             ours = _effect(before.got_numbers, now.got_numbers)
-            if right and _differ(now.got_numbers, right.predict(before.got_numbers, now.got_numbers)):
+            # A whole number, such as a count, may halve or stay as it is by chance.
+            is_lawful = right is STILL or (before.want_numbers % 1).any()
+            if right and is_lawful and _differ(now.got_numbers, right.predict(before.got_numbers, now.got_numbers)):
                 does = ours.does if ours else "changes yours" if right is STILL else "does not do that to yours"
                 return f"Here {now.variation.words} should {right.should}, but {does}."
-            # A whole number, such as a count, often stays as it is by chance.
             is_telling = ours and (before.got_numbers % 1).any()
             if ours and is_telling and _differ(now.want_numbers, ours.predict(before.want_numbers, now.want_numbers)):
                 return f"Here {now.variation.words} {ours.does}, which it should not."
@@ -169,7 +169,7 @@ class Experiments:
             forms["a factor and an added amount, which stay"] = np.where(slopes == 0, np.nan, slopes)
             for form, values in forms.items():
                 if np.isfinite(values).all() and SAME.close(values, values[:1]).all():
-                    subject = "yours" if now.want_numbers.size == 1 else "each of your numbers"
+                    subject = "yours" if now.want_numbers.size == 1 else "each wrong number"
                     return f"Here {subject} is off by {form} the same when {now.variation.words} changes a little."
         return ""
 
