@@ -76,7 +76,7 @@ DIAGNOSES = [
     ("pull", f"{PULLED}[1:]", "without its first entry"),
     ("pull", f"np.r_[0.123, {PULLED}[1:]]", "wrong only in its first entry"),
     ("pull", "x", "Your result is `x`, unchanged"),
-    ("pull", "x + 0.3 * (target - x)", "change to `rate` makes no difference"),
+    ("pull", "x + 0.3 * (target - x)", "change to `rate` made no difference"),
     ("pull", "target + rate * (x - target)", "with `x` and `target` swapped"),
     ("pull", "x + rate * (target + x)", "becomes right if `rate` is 0"),
     ("spread", "np.std(x)", "divided by √(n / (n - 1))"),
@@ -140,7 +140,7 @@ def test_the_self_check_gives_the_constant_and_the_smallest_input_that_fails(hw)
 
 def test_the_self_check_finds_an_ignored_argument_and_shows_the_input_that_raises(hw):
     assert (
-        "`rate` makes no difference" in hw.self_check("pull", answer("pull", "x + 0.3 * (target - x)")).deciding.reason
+        "`rate` made no difference" in hw.self_check("pull", answer("pull", "x + 0.3 * (target - x)")).deciding.reason
     )
     example = "\n".join(hw.self_check("pull", answer("pull", f"{PULLED} + 0 * x[5]")).example)
     assert re.search(r"`x` = `\[[^,]+, [^,]+, [^,]+\]`.*Raised: IndexError", example, re.DOTALL)

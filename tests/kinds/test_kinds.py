@@ -77,7 +77,7 @@ WRONG = [
     ("by_station", BY_STATION.format(TOTALS + ".to_numpy()"), "should be a DataFrame"),
     ("RecentMean", FORECASTER.format(level="values[-3:].mean()", last_line=""), "`fit` should give an object"),
     ("RecentMean", FORECASTER.format(level="values[-3:].sum()", last_line="return self"), "3 times the right one"),
-    ("RecentMean", FORECASTER.format(level="values[-2:].mean()", last_line="return self"), "change to `days` makes no"),
+    ("RecentMean", FORECASTER.format(level="values[-2:].mean()", last_line="return self"), "change to `days` made no"),
     ("RecentMean", "class RecentMean:\n    def __init__(self, days): pass", "has no attribute `fit`"),
     ("model", MODEL.format("fillna(0)", "linear_model.LinearRegression()" + FITTED), "wrong in 8 of its 8 places"),
     ("model", MODEL.format("dropna()", "linear_model.LinearRegression()"), "raised NotFittedError"),

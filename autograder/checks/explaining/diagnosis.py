@@ -10,7 +10,7 @@ import numpy as np
 
 from ..calls import Reply
 from ..comparing.compare import as_array
-from ..comparing.mismatch import quoted
+from ..comparing.mismatch import mid_sentence, quoted
 from ..comparing.multiple_choice import plainly
 from ..values import is_table
 from ..wire import encode
@@ -78,7 +78,8 @@ class Diagnosis:
         yield self._verdict_given()
         yield self._dividing_line()
         if not self.fixed:  # there, "too large" would let a student home in on the answer
-            yield next(filter(None, (direction(cases, self.rules) for cases in self._case_groups())), "")
+            way = next(filter(None, (direction(cases, self.rules) for cases in self._case_groups())), "")
+            yield f"In that part, {mid_sentence(way)}" if way and self._first_pair_is_a_part() else way
 
     @cached_property
     def _experiments(self) -> Experiments | None:

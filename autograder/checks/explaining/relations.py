@@ -154,7 +154,8 @@ class Relations:
     def _fitted_along(self, axis: int | None, where: str) -> Iterator[str]:
         constants = sum(1 if axis is None else case.want.shape[1 - axis] for case in self.cases)
         if self._enough(constants):
-            if self._holds(lambda got, want: (got, _factor(got, want, axis) * want)):
+            has_no_zeros = all(_factor(case.got, case.want, axis).all() for case in self.cases)
+            if has_no_zeros and self._holds(lambda got, want: (got, _factor(got, want, axis) * want)):
                 yield f"is off by the same factor {where}"
             if self._holds(lambda got, want: (got, _offset(got, want, axis) + want)):
                 yield f"is off by the same amount {where}"
