@@ -25,8 +25,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
 
 PATIENCE = 180_000  # milliseconds
 SECONDS_TO_SAVE = 60  # Enough on a busy machine, and well short of Jupyter's own two minutes.
-# One test cuts Pyodide's host off, and one restarts Python in the middle of a cell.
-EXPECTED_ERRORS = (PYODIDE_CDN_URL, "Canceled future for execute_request")
+# One test cuts Pyodide's host off. Others end a kernel, and Jupyter then reports each request that was still waiting.
+EXPECTED_ERRORS = (PYODIDE_CDN_URL, "Canceled future for")
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 SOURCES = f"{NOTEBOOK}.model.toJSON().cells.map(cell => cell.source)"
 STORED = f"jupyterapp.serviceManager.contents.get({NOTEBOOK}.context.path, {{content: true}})"
