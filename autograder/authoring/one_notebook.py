@@ -10,13 +10,13 @@ from nbgrader.utils import compute_checksum, is_solution
 from ..course.course import LOCAL_BOOK
 from ..model.assignment import Assignment
 from ..model.folded_cell import FOLDED, FoldedCell
+from ..model.ipynb import FIRST_MINOR_WITH_IDS
 from ..model.limits import MB
 from ..model.reminders import with_reminders
 
 # More would slow the editor, which holds the cell's text, and would be handed in again by every student.
 MOST_CARRIED_BYTES = 1 * MB
 CELL_ID = "run-this-cell-first"
-FIRST_MINOR_VERSION_WITH_IDS = 5
 # What follows `](` or `]:` in Markdown, or `src="` or `href="` in HTML.
 LINK_TARGET = re.compile(r"""(?:\][(:] *<?|(?:src|href)=["'])(?:\./)?([^"')>#\n]+)""")
 
@@ -50,7 +50,7 @@ def add_folded_cell(notebook: NotebookNode, folded: FoldedCell) -> None:
         if not is_solution(cell):
             _reword(cell, with_reminders(cell.source))
     cell = new_code_cell(folded.text, id=CELL_ID, metadata={**FOLDED, "editable": False, "deletable": False})
-    if notebook.nbformat_minor < FIRST_MINOR_VERSION_WITH_IDS:
+    if notebook.nbformat_minor < FIRST_MINOR_WITH_IDS:
         del cell["id"]
     notebook.cells.insert(notebook.cells.index(code[0]), cell)
 

@@ -6,6 +6,7 @@ from typing import Any
 from .assignment import Notebook
 
 Json = dict[str, Any]
+FIRST_MINOR_WITH_IDS = 5  # cells have ids from nbformat 4.5 on
 
 
 def cell_json(

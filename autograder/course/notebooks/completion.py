@@ -8,7 +8,7 @@ from nbgrader import utils
 
 from ...model.code import names_bound_in, names_read_in
 from ...model.errors import LensesError
-from ...model.ipynb import cell_json
+from ...model.ipynb import FIRST_MINOR_WITH_IDS, cell_json
 from .cell_ids import grade_ids, notebook_ids
 from .headings import update_headings
 from .marker_lines import CHECK_WITH_POINTS, MARKER_WORDS, Label, SlipError, asks_something, states_points
@@ -18,7 +18,6 @@ from .text_format import lines_of_cells, read_as_written
 
 METADATA_VERSION = 3  # of nbgrader's cell metadata
 PYTHON = {"display_name": "Python 3", "language": "python", "name": "python3"}
-FIRST_MINOR_WITH_IDS = 5
 
 
 def read_source(path: Path, has_checks: bool) -> NotebookNode:

@@ -4,6 +4,7 @@ import builtins
 import re
 
 from ...checks.calls import BLANK, UNDEFINED, Error
+from ...checks.reaching.actions import MOST_CALLS_BACK
 
 LIBRARY_ERRORS = {"LinAlgError", "AxisError", "UFuncTypeError", "NotFittedError", "StdinNotImplementedError"}
 LIBRARY_TYPES = {"NoneType", "function", "generator", "numpy.ndarray", "numpy.float64", "DataFrame", "Series"}
@@ -12,7 +13,7 @@ STANDARD_PHRASES = [
     r"name '(\w+)' is not defined",
     r"`(\w+)` is not defined\.",
     r"`(\w+)` is not answered: it is still `\.\.\.`\.",
-    r"the function that was passed in may be called only 100,000 times",
+    f"the function that was passed in may be called only {MOST_CALLS_BACK:,} times",
     r"`(\w+)` is no longer a function, as a variable took its name\.",
     r"No module named '([\w.]+)'",
     r"cannot access local variable '(\w+)'",

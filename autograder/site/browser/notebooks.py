@@ -14,11 +14,11 @@ from nbformat.v4 import new_code_cell
 from ...model.code import imported_modules
 from ...model.digests import digest_of
 from ...model.folded_cell import FOLDED, Files
+from ...model.ipynb import FIRST_MINOR_WITH_IDS
 from .. import handouts
 
 APP_FOLDER = "lite"
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
-FIRST_FORMAT_WITH_IDS = 5
 ID_LENGTH = 12
 LOADING_CELL = """\
 # A browser fetches only the packages that a cell names. The files that this notebook uses need these too.
@@ -94,7 +94,7 @@ def _add_loading_cell(notebook: NotebookNode, modules: list[str]) -> None:
 
 def _give_ids(notebook: NotebookNode) -> None:
     """A cell that has no id gets one from its text, so that it has the same id in the next edition."""
-    notebook.nbformat_minor = max(notebook.nbformat_minor, FIRST_FORMAT_WITH_IDS)
+    notebook.nbformat_minor = max(notebook.nbformat_minor, FIRST_MINOR_WITH_IDS)
     seen: Counter[str] = Counter()
     for cell in notebook.cells:
         seen[cell.source] += 1
