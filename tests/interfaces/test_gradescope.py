@@ -161,11 +161,19 @@ def test_an_unreadable_submission_is_not_an_earned_zero(course, home):
     assert_not_graded(submit(course, home, "unreadable")[0], "PDF")
 
 
+def grader_started_by(script):
+    """The script's other children are short-lived, and may be gone by the time that they are asked their names."""
+    while script.poll() is None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for child in script.children():
+                if child.name() == "timeout" and (graders := child.children()):
+                    return graders[0]
+    pytest.fail("The script ended before its grader was seen.")
+
+
 def test_a_killed_grader_leaves_a_result(course, home):
     script = start(course, home, "mistaken")
-    while not (graders := [child for child in script.children() if child.name() == "timeout" and child.children()]):
-        assert script.poll() is None
-    graders[0].children()[0].kill()
+    grader_started_by(script).kill()
     assert script.wait() == 0
     assert_not_graded(json.loads((home / "results" / "results.json").read_text()), "stopped before it finished")
 
