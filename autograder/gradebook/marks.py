@@ -13,6 +13,7 @@ from ..model.grade import Grade, Mark
 from ..model.result import Result
 from .hand_marks import marking_in_force
 from .marking_tables import MARKINGS
+from .removed_marks import RemovedMarks
 from .rubrics import read_rubrics
 from .sync import RowIds
 from .tables import COMMENTS, SCORES, STUDENTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS, add_row, find_or_add_row
@@ -36,9 +37,10 @@ FIND_MARKINGS = MARKINGS.select().filter_by(assignment=sql.bindparam("assignment
 class MarkRows:
     """Reads and writes the rows of one assignment's submissions, inside the caller's transaction."""
 
-    def __init__(self, assignment: Assignment, ids: RowIds) -> None:
+    def __init__(self, assignment: Assignment, ids: RowIds, removed: RemovedMarks) -> None:
         self.assignment = assignment
         self.ids = ids
+        self.removed = removed
         self._find_scores = self._rows_query(SCORES, ids.scored_cells)
         self._find_comments = self._rows_query(COMMENTS, ids.commented_cells)
 
@@ -118,7 +120,31 @@ class MarkRows:
         ]
         _put(db, SCORES, old_scores, scores)
         _put(db, COMMENTS, old_comments, comments)
+
+        for key, cell_id in self.ids.scored_cells.items():
+            if cell_id not in old_scores and self._bring_back_score(db, result, key, place(key, cell_id)):
+                stale.add(key)
+        for key, cell_id in self.ids.commented_cells.items():
+            if cell_id not in old_comments:
+                self._bring_back_comment(db, result.student, key, place(key, cell_id))
         return stale
+
+    def _bring_back_score(self, db: sql.Connection, result: Result, key: str, row: dict[str, Any]) -> bool:
+        """A new row gets the score that it had before its question was removed. Returns whether that is stale."""
+        earlier = self.removed.of(result.student, key)
+        if not earlier:
+            return False
+        is_marked = "manual_score" in earlier
+        is_stale = is_marked and earlier.get("answer") != result.answers.get(key)
+        values = {"manual_score": earlier.get("manual_score"), "extra_credit": earlier.get("extra_credit")}
+        if is_marked:
+            values["needs_manual_grade"] = is_stale
+        db.execute(SCORES.update().filter_by(**row), values)
+        return is_stale
+
+    def _bring_back_comment(self, db: sql.Connection, student: str, key: str, row: dict[str, Any]) -> None:
+        if comment := self.removed.of(student, key).get("manual_comment"):
+            db.execute(COMMENTS.update().filter_by(**row), {"manual_comment": comment})
 
     def _prepare(
         self, db: sql.Connection, student: str, timestamp: datetime | None

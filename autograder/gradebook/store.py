@@ -22,6 +22,7 @@ from .flags import flag_id
 from .ledger import Ledger
 from .marks import MarkRows, enrol
 from .progress import MarkerProgress, marker_progress
+from .removed_marks import RemovedMarks
 from .saved import FORMAT, SavedResult, decode, encode, format_of
 from .sync import sync_assignment
 from .tables import ASSIGNMENTS, REMARKS, RESULTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS
@@ -31,6 +32,7 @@ FIND_RESULT = RESULTS.select().filter_by(**ONE_RESULT)
 DELETE_RESULT = RESULTS.delete().filter_by(**ONE_RESULT)
 SCORE_OF_AN_EARLIER_RUN = Note("Any score that formgrader shows is left from an earlier run, and does not count.")
 RUBRIC_CHANGES = "The last change to a rubric in the source"
+REMOVED_QUESTIONS = "Questions that were removed after marking began"
 
 
 @contextmanager
@@ -60,8 +62,10 @@ class Gradebook:
                 rows = db.execute(RESULTS.select().filter_by(assignment=assignment.name))
                 # The format of each student's result. A later one than ours stops us here, before any change.
                 self._formats = {row.student: format_of(row.result) for row in rows}
-            self._ids = sync_assignment(db, course, assignment)
-            self._rows = MarkRows(assignment, self._ids)
+            removed = RemovedMarks(course, assignment)
+            self._ids = sync_assignment(db, course, assignment, removed)
+            _replace_remarks(db, assignment.name, REMOVED_QUESTIONS, removed.remarks())
+            self._rows = MarkRows(assignment, self._ids, removed)
             self._penalised = self._students_with_a_penalty(db)
             follow_rubrics(db, assignment)
             self._decided = set(Ledger(db, assignment).decisions())

@@ -10,8 +10,8 @@ from typing import Any
 import sqlalchemy as sql
 
 from ..course.course import Course
-from ..course.writing import write_atomically
 from ..model.assignment import Assignment, Cell, Notebook
+from .removed_marks import RemovedMarks
 from .tables import (
     ASSIGNMENTS,
     CELLS,
@@ -21,14 +21,10 @@ from .tables import (
     NOTEBOOKS,
     SCORES,
     SOURCE_CELLS,
-    SUBMISSIONS,
     SUBMITTED_NOTEBOOKS,
     add_row,
     find_or_add_row,
 )
-
-REMOVED_MARKS = "removed-marks.jsonl"
-SET_BY_PEOPLE = ("manual_score", "extra_credit", "manual_comment")
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class RowIds:
     commented_cells: dict[str, str] = field(default_factory=dict)  # by "notebook/id"
 
 
-def sync_assignment(db: sql.Connection, course: Course, assignment: Assignment) -> RowIds:
+def sync_assignment(db: sql.Connection, course: Course, assignment: Assignment, removed: RemovedMarks) -> RowIds:
     """Add, change and remove rows until they describe the assignment as it is now."""
     ids = RowIds(_assignment_id(db, course, assignment.name))
     rows = db.execute(NOTEBOOKS.select().filter_by(assignment_id=ids.assignment))
@@ -58,7 +54,7 @@ def sync_assignment(db: sql.Connection, course: Course, assignment: Assignment) 
     unwanted_notebooks = list(known.values())
     unwanted_cells += db.scalars(sql.select(CELLS.c.id).where(CELLS.c.notebook_id.in_(unwanted_notebooks)))
     if unwanted_cells:
-        _keep_manual_marks(db, course, assignment.name, unwanted_cells)
+        removed.set_aside(db, unwanted_cells)
         _delete(db, unwanted_cells, SCORES.c.cell_id, COMMENTS.c.cell_id)
         _delete(db, unwanted_cells, *(table.c.id for table in CELLS_OF_TYPE.values()), CELLS.c.id)
     if unwanted_notebooks:
@@ -134,28 +130,6 @@ def _types_of(cell: Cell) -> dict[str, dict[str, Any]]:
         scored_as = "TaskCell" if cell.role == "task" else "GradeCell"
         types[scored_as] = {"max_score": cell.points, "cell_type": cell.kind}
     return types
-
-
-def _keep_manual_marks(db: sql.Connection, course: Course, name: str, cell_ids: list[str]) -> None:
-    """A question that leaves the assignment takes its rows along, so what people wrote in them is saved first."""
-    lines = ""
-    for table in (SCORES, COMMENTS):
-        marks = (
-            sql.select(table, CELLS.c.name, SUBMISSIONS.c.student_id)
-            .join_from(table, CELLS)
-            .join_from(table, SUBMITTED_NOTEBOOKS)
-            .join_from(SUBMITTED_NOTEBOOKS, SUBMISSIONS)
-            .where(CELLS.c.id.in_(cell_ids))
-        )
-        for mark in db.execute(marks).mappings():
-            given = {column: mark.get(column) for column in SET_BY_PEOPLE}
-            if any(value is not None for value in given.values()):
-                place = {"assignment": name, "question": mark["name"], "student": mark["student_id"]}
-                lines += json.dumps(place | given) + "\n"
-    if lines:
-        path = course.state / REMOVED_MARKS
-        earlier = path.read_bytes() if path.exists() else b""
-        write_atomically(path, earlier + lines.encode())
 
 
 def _delete(db: sql.Connection, ids: list[str], *columns: sql.Column[Any]) -> None:

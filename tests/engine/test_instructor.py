@@ -86,6 +86,23 @@ def test_questions_come_and_go_without_losing_marks(marked):
     assert "Well put." in (marked / ".lenses/removed-marks.jsonl").read_text()
 
 
+def test_marks_come_back_with_a_question_that_was_renamed_by_mistake(marked):
+    source = marked / "solutions/travel/travel.ipynb"
+    edit(source, '"why"', '"explain"')
+    assert "why is no longer in the source" in lenses(marked, "grade", "travel").stdout
+    hand_in(marked, "b", travel_notebook(why="Something else."))
+    edit(source, '"explain"', '"why"')
+    assert "no longer in the source" not in lenses(marked, "grade", "travel").stdout
+    assert {("a", "why", None, 2, 0), ("b", "why", None, 1.5, 1)} <= set(rows(marked))
+    assert "Well put." in page(marked, "a").read_text()
+    assert [record["status"] for record in grade(marked, "travel").values()] == ["graded", "needs_attention"]
+
+
+def test_a_damaged_file_of_removed_marks_is_named(marked):
+    (marked / ".lenses/removed-marks.jsonl").write_text('{"assignment": "tra')
+    assert "Line 1 of" in lenses(marked, "grade", "travel", ok=False).stderr
+
+
 def test_a_mark_on_a_changed_answer_is_flagged_until_it_is_given_again(marked):
     hand_in(marked, "a", b"{")  # an unreadable attempt in between must not hide the change
     hand_in(marked, "b", travel_notebook())
