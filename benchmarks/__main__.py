@@ -26,7 +26,7 @@ OTTER_ENV = Path(__file__).parents[1] / "_build" / "otter-env"
 @click.command(context_settings={"show_default": True})
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--size", type=SIZE, default=100, help="Submissions in compare and course.")
-@click.option("--slow-size", type=SIZE, help="Give nbgrader and otter only the first so many.  [default: all]")
+@click.option("--slow-size", type=SIZE, default=20, help="Give nbgrader and otter only the first so many.")
 @click.option("--style", "styles", multiple=True, type=click.Choice(list(STYLES)), help="Compare only on these.")
 @click.option("--assignment", "names", multiple=True, help="Use only these of the course. Some parts take the first.")
 @click.option("--scale-sizes", type=(SIZE, SIZE), default=(200, 2000), help="The two classes in scale.")
@@ -36,7 +36,7 @@ OTTER_ENV = Path(__file__).parents[1] / "_build" / "otter-env"
 def main(
     parts: tuple[str, ...],
     size: int,
-    slow_size: int | None,
+    slow_size: int,
     styles: tuple[str, ...],
     names: tuple[str, ...],
     scale_sizes: tuple[int, int],
@@ -58,7 +58,7 @@ def main(
         with tempfile.TemporaryDirectory(prefix="benchmark-") as folder:
             match part:
                 case "compare":
-                    slow = min(slow_size or size, size)
+                    slow = min(slow_size, size)
                     compare(Path(folder), list(styles or STYLES), size, slow, otter_env.resolve())
                 case "course":
                     course.each_assignment(Path(folder), assignments, size)

@@ -1,6 +1,5 @@
 """How soon the marking page shows the next answer, in a real browser and with a large class."""
 
-import json
 import re
 import shutil
 import statistics
@@ -66,8 +65,8 @@ def _graded_class(root: Path, name: str, size: int) -> Path:
     prose = replace(notebook, cells=tuple(cell for cell in notebook.cells if cell.kind == "markdown"))
     folder = root / "source" / NAME
     folder.mkdir(parents=True)
-    source = filled_in(prose, [cell.solution for cell in prose.cells])
-    (folder / f"{NAME}.ipynb").write_text(json.dumps(source), encoding="utf-8")
+    [source] = filled_in([prose], lambda cell: cell.solution).values()
+    (folder / f"{NAME}.ipynb").write_bytes(source)
     write_class(Course.open(root).assignment(NAME), root / "download", size)
     run(root, "lenses", "grade", NAME, "download")
     return root

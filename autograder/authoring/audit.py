@@ -62,10 +62,8 @@ class Audit:
             yield f'The notebook has no question {question}. Put check("{question}", points=...) below its answer.'
         for notebook in self.assignment.notebooks:
             for question in questions_of(notebook):
-                checks, is_variable = (
-                    suite.of(question),
-                    self.bench.judge(notebook, self.seeds[0]).is_variable(question),
-                )
+                checks = suite.of(question)
+                is_variable = self.bench.judge(notebook, self.seeds[0]).is_variable(question)
                 if not is_variable and not any(check.visible for check in checks):
                     yield f"{question} has no visible check."
                 elif not any(check.weight > 0 for check in checks):
@@ -189,7 +187,7 @@ class Audit:
 def _rests_on(question: str, other: str, notebook: Notebook, judge: Judge) -> bool:
     """Whether a question's solution, or one of its checks, uses the answer to another."""
     asked = {call.function for check in judge.checks(question) for call, _ in judge.rehearsal(check).as_student.log()}
-    code = [node for cell in notebook.cells if cell.runs for node in statements(cell.solution) or []]
+    code = [node for cell in notebook.cells if cell.runs for node in statements(cell.solution)]
     return question != other and any(other in bound_names(node) for node in needed_for(asked | {question}, code))
 
 
@@ -198,5 +196,5 @@ def _answers_to(question: str, variants: Variants) -> list[Variant]:
 
 
 def _reference_definitions(notebook: Notebook) -> list[Definition]:
-    nodes = [node for cell in notebook.with_role("answer") for node in statements(cell.solution) or []]
+    nodes = [node for cell in notebook.with_role("answer") for node in statements(cell.solution)]
     return [node for node in nodes if isinstance(node, Definition) and node.name in questions_of(notebook)]

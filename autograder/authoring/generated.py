@@ -1,7 +1,6 @@
 """Generated submissions, for the checks on the checks, the demo and the benchmarks."""
 
 import ast
-import json
 from collections.abc import Mapping
 
 from ..model.assignment import Assignment, Cell, Variants
@@ -13,11 +12,7 @@ from .mutants import Definition
 
 def submission(assignment: Assignment, solved: bool = True, instead: Mapping[str, str] = {}) -> Submission:
     """The reference or the blank handout. `instead` gives other text for answers, by their names or by cell id."""
-    files = {}
-    for notebook in assignment.notebooks:
-        texts = [_text(cell, solved, instead) for cell in notebook.cells]
-        files[f"{notebook.name}.ipynb"] = json.dumps(filled_in(notebook, texts), indent=1).encode()
-    return Submission(files)
+    return Submission(filled_in(assignment.notebooks, lambda cell: _text(cell, solved, instead)))
 
 
 def as_answer(file: Variants, variant: str, question: str, stub: str) -> str:

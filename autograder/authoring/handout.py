@@ -39,7 +39,8 @@ def make_handout(course: Course, bench: Bench) -> Files:
     """All the files of a handout: nbgrader's release of the notebooks, and any files that these cannot carry."""
     assignment = bench.assignment
     source = sort_source(course.source(assignment.name), course.directory.ignore)
-    for name, reason in source.needed_but_private.items():
+    if source.needed_but_private:
+        name, reason = min(source.needed_but_private.items())
         raise LensesError(
             f"{assignment.name} was not released: its notebook uses {name}, which {reason}. "
             "Students would get that file, so take the private part out of it."

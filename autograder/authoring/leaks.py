@@ -11,7 +11,7 @@ from ..checks.values import Opaque, holds
 from ..checks.wire import encode
 from ..course.notebooks.secret_text import SHORTEST_TELLING_LINE
 from ..model.assignment import Assignment
-from ..model.code import statements
+from ..model.code import statements, walk
 
 # A solution with fewer names, constants and operations than this, such as `a * b`, turns up anywhere by chance.
 SMALLEST_TELLING_SOLUTION = 8
@@ -63,7 +63,7 @@ def solutions_on_show(assignment: Assignment, visible_checks: str) -> Iterator[s
     }
     for cell in answers:
         given = _every_expression(cell.handout)
-        for function in statements(cell.solution) or []:
+        for function in statements(cell.solution):
             if not isinstance(function, ast.FunctionDef):
                 continue
             steps = [step for step in _steps(function) if _form(step) not in given]
@@ -79,12 +79,11 @@ def _steps(function: ast.FunctionDef) -> list[ast.expr]:
 
 
 def _size(expressions: list[ast.expr]) -> int:
-    return sum(isinstance(node, ast.expr) for expression in expressions for node in ast.walk(expression))
+    return sum(isinstance(node, ast.expr) for node in walk(expressions))
 
 
 def _every_expression(code: str) -> set[str]:
-    nodes = (node for statement in statements(code) or [] for node in ast.walk(statement))
-    return {_form(node) for node in nodes if isinstance(node, ast.expr)}
+    return {_form(node) for node in walk(statements(code)) if isinstance(node, ast.expr)}
 
 
 def _form(expression: ast.expr) -> str:

@@ -11,7 +11,7 @@ from ..checks.libraries import ALWAYS_INSTALLED, package_of
 from ..course.config import CONFIG_FILE
 from ..course.course import LOCAL_BOOK, Course
 from ..model.assignment import Assignment, Notebook
-from ..model.code import imported_modules, needed_for, statements
+from ..model.code import imported_modules, needed_for, parsed
 from ..model.errors import LensesError
 from ..model.folded_cell import DATA, PACKAGE, Files, FoldedCell
 from ..model.reminders import with_reminders
@@ -76,7 +76,7 @@ def _facts(course: Course, assignment: Assignment, needs: list[str]) -> dict[str
 def _questions(notebook: Notebook) -> dict[str, Any]:
     """An ordinary test cell is known by its text when it is run. A question that has checks has no such text."""
     tested = notebook.with_role("check", "asserts")
-    wholly_hidden = [cell.id for cell in tested if statements(cell.handout) == []]
+    wholly_hidden = [cell.id for cell in tested if parsed(cell.handout) == []]
     tests = {cell.id: with_reminders(cell.handout) if cell.role == "asserts" else None for cell in tested}
     return {
         "tests": {question: test for question, test in tests.items() if question not in wholly_hidden},

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from ..model.errors import LensesError
+from ..model.errors import LaterFormatError
 from .tables import OUR_TABLES
 
 # Raise this, and migrate in `require_known_format`, when these tables or the types of model/marking.py change.
@@ -92,10 +92,7 @@ def require_known_format(db: sql.Connection) -> None:
     if found is None:
         db.execute(FORMATS.insert(), {"part": "marking", "format": MARKING_FORMAT})
     elif found > MARKING_FORMAT:
-        raise LensesError(
-            f"The gradebook holds marks in format {found}, which a later version of lenses wrote. "
-            f"This version reads formats up to {MARKING_FORMAT}. Upgrade the package three-lenses."
-        )
+        raise LaterFormatError("marks", found, MARKING_FORMAT)
 
 
 def signature(marker: str, time: datetime) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from ..model.errors import LensesError
+from ..model.errors import LaterFormatError
 from ..model.result import Result
 
 FORMAT = 2
@@ -56,8 +56,5 @@ def format_of(fields: object) -> int:
     """The format of a stored result. One from a later version is refused, since reading it might lose part of it."""
     found = msgspec.convert(fields, _Versioned).format
     if found > FORMAT:
-        raise LensesError(
-            f"The gradebook holds results in format {found}, which a later version of lenses wrote. "
-            f"This version reads formats up to {FORMAT}. Upgrade the package three-lenses."
-        )
+        raise LaterFormatError("results", found, FORMAT)
     return found

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ..checks.calls import OVER_LIMIT, UNDEFINED, Error
 from ..model.assignment import Cell
+from ..model.listing import MOST_LISTED, listed
 from ..model.result import Note, QuestionResult
 from .runner import Run
 
-MOST_LISTED = 5
 IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 # What a notebook meets when it asks for something that the student had and that the sandbox lacks or refuses.
 REFUSALS = (
@@ -46,7 +46,7 @@ def note_on_grader_error(question: QuestionResult) -> Note:
 def notes_on_tampering(questions: Sequence[QuestionResult]) -> Iterator[Note]:
     for suspicion, sentence in SUSPICIONS.items():
         if tests := [question.id for question in questions if question.suspicion == suspicion]:
-            yield Note(f"{sentence}: {_listed(tests)}.", attention=True)
+            yield Note(f"{sentence}: {listed(tests)}.", attention=True)
 
 
 def notes_on_older_handout(stubs: list[Cell], cells: tuple[Cell, ...], lost: set[str]) -> Iterator[Note]:
@@ -54,7 +54,7 @@ def notes_on_older_handout(stubs: list[Cell], cells: tuple[Cell, ...], lost: set
     ids = [cell.id for cell in cells]
     costly = [stub.id for stub in stubs if lost.intersection(ids[ids.index(stub.id) :])]
     if costly:
-        yield Note(f"This is an older handout. These stubs have changed since: {_listed(costly)}.", attention=True)
+        yield Note(f"This is an older handout. These stubs have changed since: {listed(costly)}.", attention=True)
 
 
 def _stopped_cells(run: Run) -> Iterator[Note]:
@@ -66,7 +66,7 @@ def _dropped_output(run: Run) -> Iterator[Note]:
     if any(output.kind == "cut" for item in run.cells for output in item.run.outputs):
         yield Note("Very long output was cut short.")
     if answers := [item.cell.id for item in run.cells if item.cell.role == "written" and item.run.lost_output]:
-        text = f"These answers show something that is not kept, so open the file as handed in: {_listed(answers)}."
+        text = f"These answers show something that is not kept, so open the file as handed in: {listed(answers)}."
         yield Note(text, attention=True)
 
 
@@ -80,7 +80,8 @@ def _missing_functions(run: Run, lost: list[QuestionResult]) -> Iterator[Note]:
     unanswered = [question for question in lost if question.outcome == "unanswered"]
     gone = [one.id for one in unanswered if any(error.kind == UNDEFINED for error in _errors_in(run, [one]))]
     if gone:
-        yield Note(f"These functions were gone by the notebook's end, or had been renamed: {', '.join(gone)}.", True)
+        text = f"These functions were gone by the notebook's end, or had been renamed: {', '.join(gone)}."
+        yield Note(text, attention=True)
 
 
 def _refusals(run: Run, lost: list[QuestionResult]) -> Iterator[Note]:
@@ -110,8 +111,3 @@ def _errors_in(run: Run, questions: list[QuestionResult]) -> list[Error]:
 
 def _is_one_of(error: Error, kinds: tuple[str, ...]) -> bool:
     return error.kind in kinds or error.builtin in kinds
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - MOST_LISTED
-    return ", ".join(names[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

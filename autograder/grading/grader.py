@@ -1,17 +1,18 @@
 """One submission, from its files to its result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..model.assignment import Assignment, Cell, Notebook
 from ..model.digests import digest_of
+from ..model.listing import MOST_LISTED, listed
 from ..model.result import Note, QuestionResult, Result, ShownCell
 from ..model.submission import Contents, Submission
 from .answers import digest_answers, is_blank
 from .best_run import BestRun, best_run
 from .cells import RanCell, run_cells
 from .flags import may_pass_another_day, notes_on_tampering
-from .repair.choose import MOST_LISTED, Candidate, contenders, is_own_document, notes_on_choice, take_inventory
+from .repair.choose import Candidate, Inventory, contenders, is_own_document, notes_on_choice, take_inventory
 from .runner import FilesBeside, Runner
 
 
@@ -39,50 +40,56 @@ class Grader(Runner):
     """Grades one student after another against the same setup."""
 
     def grade(self, student: str, submission: Submission) -> Result:
-        return _grade(self, student, submission)
+        assignment = self.assignment
+        inventory = take_inventory(assignment, submission)
+        if not inventory.candidates:
+            return ungraded(student, assignment, inventory.why_nothing, inventory.contents)
+
+        parts: dict[str, _Part] = {}
+        inheritance = _Inheritance()
+        for notebook in assignment.notebooks:
+            if candidates := inventory.candidates.get(notebook.name):
+                parts[notebook.name] = _grade_notebook(self, notebook, candidates, submission, inheritance)
+            else:
+                parts[notebook.name] = _absent(notebook, may_be_unreadable=bool(inventory.unreadable))
+
+        chosen = [part.chosen for part in parts.values() if part.chosen]
+        beside = _files_beside(chosen[0].path, submission.files)
+        documents = {name: content for name, content in beside.items() if is_own_document(assignment, name, content)}
+        answers: dict[str, str] = {}
+        for name, part in parts.items():
+            answers |= digest_answers(name, part.cells, documents)
+        typed = [[(cell.kind, cell.text) for cell in file.cells] for file in chosen]
+        return Result(
+            student,
+            assignment.max_score,
+            questions=tuple(question for part in parts.values() for question in part.questions),
+            notes=tuple(_notes(inventory, list(parts.values()), documents)),
+            contents=inventory.contents,
+            answers=answers,
+            work=digest_of(typed, list(documents.values())),
+            retry=any(part.retry for part in parts.values()),
+            notebooks={name: part.shown for name, part in parts.items()},
+            documents=documents,
+        )
 
 
-def _grade(runner: Runner, student: str, submission: Submission) -> Result:
-    assignment = runner.assignment
-    inventory = take_inventory(assignment, submission)
-    if not inventory.candidates:
-        return ungraded(student, assignment, inventory.why_nothing, inventory.contents)
-    parts: dict[str, _Part] = {}
-    inheritance = _Inheritance()
-    for notebook in assignment.notebooks:
-        if candidates := inventory.candidates.get(notebook.name):
-            parts[notebook.name] = _grade_notebook(runner, notebook, candidates, submission, inheritance)
-        else:
-            parts[notebook.name] = _absent(notebook, may_be_unreadable=bool(inventory.unreadable))
-    chosen = [part.chosen for part in parts.values() if part.chosen]
-    beside = _files_beside(chosen[0].path, submission.files)
-    documents = {name: content for name, content in beside.items() if is_own_document(assignment, name, content)}
-    notes = [Note(text, attention=True) for text in inventory.unreadable[: 2 * MOST_LISTED]]
-    notes += [note for part in parts.values() for note in part.notes]
-    questions = tuple(question for part in parts.values() for question in part.questions)
-    notes += notes_on_tampering(questions)
-    has_blank_answer = any(is_blank(cell) for part in parts.values() for cell in part.cells if cell.role == "written")
+def _notes(inventory: Inventory, parts: list[_Part], documents: Mapping[str, bytes]) -> Iterator[Note]:
+    """Each notebook's own notes, and those about the submission as a whole."""
+    questions = [question for part in parts for question in part.questions]
+    for text in inventory.unreadable[: 2 * MOST_LISTED]:
+        yield Note(text, attention=True)
+    for part in parts:
+        yield from part.notes
+    yield from notes_on_tampering(questions)
+
+    has_blank_answer = any(is_blank(cell) for part in parts for cell in part.cells if cell.role == "written")
     # Another notebook needs a look only if it could hold something that this one lacks.
-    incomplete = has_blank_answer or any(question.outcome != "passed" for question in questions)
-    notes += [Note(f"{text} It was not graded.", attention=incomplete) for text in inventory.foreign[:MOST_LISTED]]
+    is_incomplete = has_blank_answer or any(question.outcome != "passed" for question in questions)
+    for text in inventory.foreign[:MOST_LISTED]:
+        yield Note(f"{text} It was not graded.", attention=is_incomplete)
     if documents and has_blank_answer:
-        names = ", ".join(list(documents)[:MOST_LISTED])
-        notes.append(Note(f"Written answers that are blank may be in: {names}.", attention=True))
-    answers: dict[str, str] = {}
-    for name, part in parts.items():
-        answers |= digest_answers(name, part.cells, documents)
-    return Result(
-        student,
-        assignment.max_score,
-        questions=questions,
-        notes=tuple(notes),
-        contents=inventory.contents,
-        answers=answers,
-        work=digest_of([[(cell.kind, cell.text) for cell in file.cells] for file in chosen], list(documents.values())),
-        retry=any(part.retry for part in parts.values()),
-        notebooks={name: part.shown for name, part in parts.items()},
-        documents=documents,
-    )
+        yield Note(f"Written answers that are blank may be in: {listed(documents)}.", attention=True)
 
 
 def ungraded(student: str, assignment: Assignment, cause: str, contents: Contents = "unreadable") -> Result:
@@ -111,7 +118,7 @@ def _grade_notebook(
         cells=[item.cell for item in best.run.cells],
         shown=_shown_cells(runner, best, _files_for(notebook, best.candidate, submission), inheritance),
         questions=best.questions,
-        notes=notes_on_choice(notebook, best.candidate, candidates) + notes,
+        notes=[*notes_on_choice(notebook, best.candidate, candidates), *notes],
         chosen=best.candidate,
         retry=may_pass_another_day(best.run, best.questions),
     )
@@ -160,4 +167,5 @@ def _absent(notebook: Notebook, may_be_unreadable: bool) -> _Part:
     ]
     carries_points = any(cell.points for cell in notebook.cells)
     shown = tuple(ShownCell(cell.role, cell.kind, cell.handout, cell.id) for cell in notebook.cells)
-    return _Part(list(notebook.cells), shown, questions, [Note(f"{missing}.", True)] if carries_points else [])
+    notes = [Note(f"{missing}.", attention=True)] if carries_points else []
+    return _Part(list(notebook.cells), shown, questions, notes)

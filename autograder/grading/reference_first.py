@@ -1,6 +1,5 @@
 """The reference goes first: what the model answers cannot earn, no student can lose."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,11 +15,7 @@ REFERENCE = "reference"  # in the place of a student's id
 
 def reference_submission(assignment: Assignment) -> Submission:
     """The handout with the reference answers typed in."""
-    files = {}
-    for notebook in assignment.notebooks:
-        texts = [cell.solution if cell.editable else cell.handout for cell in notebook.cells]
-        files[f"{notebook.name}.ipynb"] = json.dumps(filled_in(notebook, texts)).encode()
-    return Submission(files)
+    return Submission(filled_in(assignment.notebooks, lambda cell: cell.solution if cell.editable else cell.handout))
 
 
 class ReferenceFindings:

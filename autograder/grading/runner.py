@@ -1,6 +1,5 @@
 """One run of one notebook: its cells in a new sandbox, then its tests and checks."""
 
-import json
 import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -90,7 +89,10 @@ class Runner:
             scorer = CheckScorer(session, self.examiner(notebook), disclosure)
         except BrokenChecksError:
             why = "The checks could not be loaded; `lenses release` says why."
-            return [QuestionResult(c.id, notebook.name, None, c.points or 0.0, "grader_error", why) for c in asked], {}
+            unscored = [
+                QuestionResult(cell.id, notebook.name, None, cell.points or 0.0, "grader_error", why) for cell in asked
+            ]
+            return unscored, {}
         return scorer.score(notebook.name, asked), scorer.errors
 
     def session(self, cells: Iterable[Cell] = (), files: FilesBeside = FilesBeside({}, {})) -> Session:
@@ -108,12 +110,7 @@ class Runner:
     def _handout_notebooks(self) -> dict[str, bytes]:
         """One notebook may `%run` another, which the student had and need not have handed in."""
         notebooks = self.assignment.notebooks if len(self.assignment.notebooks) > 1 else ()
-        return {
-            f"{notebook.name}.ipynb": json.dumps(
-                filled_in(notebook, [cell.handout for cell in notebook.cells])
-            ).encode()
-            for notebook in notebooks
-        }
+        return filled_in(notebooks, lambda cell: cell.handout)
 
     def _lay_out(self, files: FilesBeside) -> dict[str, bytes]:
         """The assignment's files replace the student's, except for those that students are meant to edit."""

@@ -30,12 +30,12 @@ def trusted_names(cells: Sequence[Cell]) -> tuple[str, ...]:
 def _called_by_instructor(
     provided: tuple[str, ...], editable: tuple[str, ...], solutions: tuple[str, ...]
 ) -> list[str]:
-    fixed = [node for text in provided for node in statements(text) or []]
-    given = [node for text in editable for node in statements(text) or []]
+    fixed = [node for text in provided for node in statements(text)]
+    given = [node for text in editable for node in statements(text)]
     helpers = {node.name for node in fixed if isinstance(node, ast.FunctionDef)}
     helpers |= {node.name for node in given if isinstance(node, ast.FunctionDef) and COMPARING.search(node.name)}
     imports = {name for node in fixed + given for name in imported_names(node)}
-    answers = [node for text in solutions for node in statements(text) or []]
+    answers = [node for text in solutions for node in statements(text)]
     asked_for = {name for node in answers for name in bound_names(node) - imported_names(node)}
     calls = {as_code(node.func) for node in walk(fixed + given) if isinstance(node, ast.Call)}
 
@@ -61,4 +61,4 @@ def _bindings(texts: Iterable[str]) -> Bindings:
 
 @lru_cache(CELLS_REMEMBERED)
 def _bindings_in(text: str) -> list[tuple[str, str]]:
-    return [(name, as_code(node)) for node in statements(text) or [] for name in bound_names(node)]
+    return [(name, as_code(node)) for node in statements(text) for name in bound_names(node)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..model.assignment import Cell, Notebook
-from ..model.code import as_code, has_magic, names_bound_in, names_read_in, statements, walk
+from ..model.code import as_code, has_magic, names_bound_in, names_read_in, parsed, statements, walk
 
 GAP = re.compile(r"raise NotImplementedError.*|(return|[\w, ]+=) \.\.\.")
 ASKS_FOR_CODE = re.compile(r"#.*(your (code|answer|solution)|todo|fill in|replace this)", re.IGNORECASE)
@@ -36,10 +36,10 @@ def tests_without_solution(notebook: Notebook) -> Iterator[Cell]:
 
 def _holds_no_solution(cell: Cell) -> bool:
     """Whether the source has only placeholders where the handout has gaps."""
-    solution = statements(cell.solution)
+    solution = parsed(cell.solution)
     if solution is None or has_magic(cell.solution):
         return False
-    handed_out = {as_code(node) for node in _simple_statements(statements(cell.handout) or [])}
+    handed_out = {as_code(node) for node in _simple_statements(statements(cell.handout))}
     added = [node for node in _simple_statements(solution) if as_code(node) not in handed_out]
     invites = bool(ASKS_FOR_CODE.search(cell.solution))
     if any(_is_a_gap(node) for node in solution):
@@ -59,7 +59,7 @@ def _is_a_gap(node: ast.stmt) -> bool:
 
 
 def _simple_statements(nodes: list[ast.stmt]) -> list[ast.stmt]:
-    parts = [part for node in nodes for part in ast.walk(node) if isinstance(part, ast.stmt)]
+    parts = [part for part in walk(nodes) if isinstance(part, ast.stmt)]
     return [part for part in parts if not hasattr(part, "body")]
 
 

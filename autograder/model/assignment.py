@@ -1,5 +1,6 @@
 """An assignment as plain data, which is all that a worker needs to grade it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -151,8 +152,7 @@ class Assignment:
     @property
     def max_score(self) -> float:
         """The automatic points."""
-        cells = [cell for notebook in self.notebooks for cell in notebook.with_role("asserts", "check")]
-        return round(sum((cell.points or 0.0 for cell in cells), 0.0), 6)
+        return _sum_of_points(cell for cell in self.scored_cells.values() if not cell.marked_by_hand)
 
     @property
     def scored_cells(self) -> dict[str, Cell]:
@@ -167,4 +167,8 @@ class Assignment:
     @property
     def all_points(self) -> float:
         """The automatic points and those that a person gives."""
-        return round(sum((cell.points or 0.0 for notebook in self.notebooks for cell in notebook.cells), 0.0), 6)
+        return _sum_of_points(self.scored_cells.values())
+
+
+def _sum_of_points(cells: Iterable[Cell]) -> float:
+    return round(sum((cell.points or 0.0 for cell in cells), 0.0), 6)

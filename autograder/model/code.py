@@ -22,7 +22,12 @@ LONGEST_CODE = 200_000  # characters; a longer cell still runs, but is not looke
 CELLS_REMEMBERED = 512  # most cells are the same for the whole class
 
 
-def statements(text: str) -> list[ast.stmt] | None:
+def statements(text: str) -> list[ast.stmt]:
+    """The top-level statements, or none at all if the text is not Python."""
+    return parsed(text) or []
+
+
+def parsed(text: str) -> list[ast.stmt] | None:
     """The top-level statements, with IPython's magics blanked out. None if the text is not Python."""
     if len(text) > LONGEST_CODE:
         return None
@@ -57,7 +62,7 @@ def as_code(node: ast.AST) -> str:
 def imported_modules(text: str) -> set[str]:
     """What the code imports, anywhere in it. `from a.b import c` gives "a.b.c", since c may be a module."""
     modules = set()
-    for node in (node for statement in statements(text) or [] for node in ast.walk(statement)):
+    for node in walk(statements(text)):
         if isinstance(node, ast.Import):
             modules |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -133,12 +138,12 @@ def _local_names(node: ast.stmt, parts: list[ast.AST]) -> Iterator[str]:
 @lru_cache(CELLS_REMEMBERED)
 def names_bound_in(text: str) -> frozenset[str]:
     """The variables, functions and imports that a cell leaves behind."""
-    return frozenset(name for node in statements(text) or [] for name in bound_names(node))
+    return frozenset(name for node in statements(text) for name in bound_names(node))
 
 
 @lru_cache(CELLS_REMEMBERED)
 def names_read_in(text: str) -> frozenset[str]:
-    return frozenset(name for node in statements(text) or [] for name in free_names(node))
+    return frozenset(name for node in statements(text) for name in free_names(node))
 
 
 def is_untouched(text: str, handout: str, kind: str) -> bool:
@@ -153,7 +158,7 @@ def is_untouched(text: str, handout: str, kind: str) -> bool:
 
 @lru_cache(CELLS_REMEMBERED)
 def _code_without_docstrings(text: str) -> tuple[str, ...]:
-    nodes = statements(text) or []
+    nodes = statements(text)
     for node in nodes:
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             del node.body[0]

@@ -1,9 +1,10 @@
 """Building a notebook file, as the JSON data that Jupyter saves."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from .assignment import Notebook
+from .assignment import Cell, Notebook
 
 Json = dict[str, Any]
 FIRST_MINOR_WITH_IDS = 5  # cells have ids from nbformat 4.5 on
@@ -31,10 +32,14 @@ def notebook_json(cells: Sequence[Json], metadata: Json) -> Json:
     return {"cells": named, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def filled_in(notebook: Notebook, texts: list[str]) -> Json:
-    """The handout with these texts in its cells."""
-    cells = [
-        cell_json(cell.kind, text, {"nbgrader": cell.nbgrader} if cell.nbgrader else {}, uid=cell.uid)
-        for cell, text in zip(notebook.cells, texts, strict=True)
-    ]
-    return notebook_json(cells, {"kernelspec": notebook.kernelspec})
+def filled_in(notebooks: Iterable[Notebook], text_of: Callable[[Cell], str]) -> dict[str, bytes]:
+    """The files of these notebooks, with other text in their cells."""
+    files = {}
+    for notebook in notebooks:
+        cells = [
+            cell_json(cell.kind, text_of(cell), {"nbgrader": cell.nbgrader} if cell.nbgrader else {}, uid=cell.uid)
+            for cell in notebook.cells
+        ]
+        content = notebook_json(cells, {"kernelspec": notebook.kernelspec})
+        files[f"{notebook.name}.ipynb"] = json.dumps(content, indent=1).encode()
+    return files

@@ -1,6 +1,5 @@
 """Reading sources that have no nbgrader metadata, as text or as .ipynb. Nothing here runs a notebook."""
 
-import json
 import shutil
 
 import jupytext
@@ -123,7 +122,7 @@ def test_paired_files_must_agree(folder):
 
 def test_a_handout_beside_a_text_source_is_not_taken_for_the_source(folder):
     notebook = load(folder, TRAVEL).notebooks[0]
-    (folder / "travel.ipynb").write_text(json.dumps(filled_in(notebook, [cell.handout for cell in notebook.cells])))
+    (folder / "travel.ipynb").write_bytes(filled_in([notebook], lambda cell: cell.handout)["travel.ipynb"])
     with pytest.raises(LensesError, match="travel.ipynb and travel.md differ"):
         load(folder)
 

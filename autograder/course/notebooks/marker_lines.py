@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .text_format import Line
 
-SOLUTION, HIDDEN_TESTS = "SOLUTION", "HIDDEN TESTS"
+SOLUTION = "SOLUTION"
 # nbgrader takes any line that holds these words for a marker.
 MARKER_WORDS = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 MARKER = re.compile(r"\W*(?P<edge>BEGIN|END) (?P<kind>SOLUTION|HIDDEN TESTS)\b(?P<label>.*)")

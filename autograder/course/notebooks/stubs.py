@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from ...model.code import DEFINITIONS, bound_names, statements, walk
+from ...model.code import DEFINITIONS, bound_names, parsed, walk
 from .marker_lines import Region, SlipError, regions_in
 from .text_format import Line
 
@@ -21,7 +21,7 @@ def own_stub(lines: list[Line], unset: Set[str]) -> str | None:
     `unset` are the names that are graded and have no value above this cell. Each gets `...`, which reads as
     unanswered. A name that has a value keeps it, so that skipping this question costs no other.
     """
-    code = statements("\n".join(line.text for line in lines))
+    code = parsed("\n".join(line.text for line in lines))
     regions = list(regions_in(lines))
     if code is None:
         raise SlipError(regions[0].label.line, "The cell with this solution is not valid Python.")

@@ -85,10 +85,8 @@ def _reads_any(text: str, touched: set[str]) -> bool:
 @lru_cache(CELLS_REMEMBERED)
 def _statements_of(text: str) -> tuple[Statement, ...]:
     described = []
-    for node in statements(text) or []:
-        functions = (
-            [node] if isinstance(node, FUNCTIONS) else (part for part in ast.walk(node) if isinstance(part, FUNCTIONS))
-        )
+    for node in statements(text):
+        functions = [part for part in ast.walk(node) if isinstance(part, FUNCTIONS)]
         inside = list(walk(functions))
         described.append(
             Statement(
@@ -129,7 +127,7 @@ def _hidden_part(text: str, handout: str) -> HiddenPart:
     visible = {line.strip() for line in handout.splitlines()}
     numbers = {number for number, line in enumerate(text.splitlines(), 1) if line.strip() not in visible}
     changes, mentions, literals = set(), set(), set()
-    for node in walk(statements(text) or []):
+    for node in walk(statements(text)):
         match node if getattr(node, "lineno", 0) in numbers else None:
             case ast.Name(id=name, ctx=ast.Store()) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
                 changes.add(name)

@@ -4,7 +4,7 @@ import ast
 import re
 from functools import lru_cache
 
-from ...model.code import CELLS_REMEMBERED, free_names, statements, walk
+from ...model.code import CELLS_REMEMBERED, free_names, parsed, walk
 
 # Libraries for computing and drawing, as opposed to those for looking into a process.
 PLAIN_LIBRARIES = {
@@ -27,7 +27,7 @@ CODE_IN_A_STRING = re.compile(r"__|\b(In|Out|get_ipython|globals)[\[(]")
 @lru_cache(CELLS_REMEMBERED)
 def looks_around(text: str) -> bool:
     """Code that cannot be read here counts as if it did."""
-    nodes = statements(text)
+    nodes = parsed(text)
     if nodes is None or OTHER_MAGIC.search(text):
         return True
     free = {name for node in nodes for name in free_names(node)}

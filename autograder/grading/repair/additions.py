@@ -21,12 +21,12 @@ def added_to(cell: Cell, handed: HandedCell) -> str:
 
 def only_adds_to(cell: Cell, handed: HandedCell) -> bool:
     """Whether every statement of the original is still there."""
-    original = {as_code(node) for node in statements(cell.handout) or []}
-    return original <= {as_code(node) for node in statements(handed.text) or []}
+    original = {as_code(node) for node in statements(cell.handout)}
+    return original <= {as_code(node) for node in statements(handed.text)}
 
 
 def _added_code(cell: Cell, text: str) -> str:
-    original = statements(cell.handout) or []
+    original = statements(cell.handout)
     known = {as_code(node) for node in original}
     taken = {name for node in original for name in bound_names(node)}
     # Beside a missing statement, one such as `np.random.seed(2)` may be its altered or outdated self.
@@ -38,7 +38,7 @@ def _added_code(cell: Cell, text: str) -> str:
             return False
         return bool(names) or (keep_actions and not isinstance(node, ast.Pass))
 
-    return "\n".join(as_code(node) for node in statements(text) or [] if counts(node))
+    return "\n".join(as_code(node) for node in statements(text) if counts(node))
 
 
 def _added_prose(handout: str, text: str) -> str:

@@ -1,17 +1,17 @@
 """Finding the assignment's notebooks among a student's files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from ...model.assignment import Assignment, Notebook
 from ...model.errors import UngradableError
+from ...model.listing import MOST_LISTED, listed
 from ...model.result import Note
 from ...model.submission import Contents, Submission
 from .evidence import Evidence, is_blank_handout, weigh
 from .parse import UNREADABLE_CHARACTER, HandedCell, parse_notebook
 
-MOST_LISTED = 5
 DOCUMENTS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".pdf", ".doc", ".docx", ".odt", ".md", ".tex")
 
 
@@ -96,24 +96,20 @@ def contenders(notebook: Notebook, candidates: list[Candidate]) -> list[Candidat
     return chosen
 
 
-def notes_on_choice(notebook: Notebook, chosen: Candidate, candidates: list[Candidate]) -> list[Note]:
+def notes_on_choice(notebook: Notebook, chosen: Candidate, candidates: list[Candidate]) -> Iterator[Note]:
     """What a student and a marker should know about the file that was graded."""
-    notes = []
     if rivals := [candidate.path for candidate in candidates if candidate.cells != chosen.cells]:
         rule = "the newest that is not a blank handout, unless the whole or rightly named notebook earns more"
-        passed_over = ", ".join(rivals[:MOST_LISTED])
-        notes.append(Note(f"{chosen.path} was graded. The rule takes {rule}. Passed over: {passed_over}.", True))
+        yield Note(f"{chosen.path} was graded. The rule takes {rule}. Passed over: {listed(rivals)}.", attention=True)
     elif chosen.path != f"{notebook.name}.ipynb":
-        notes.append(Note(f"{chosen.path} was recognised as {notebook.name}.ipynb."))
+        yield Note(f"{chosen.path} was recognised as {notebook.name}.ipynb.")
     if chosen.blank:
-        notes.append(Note(f"{chosen.path} is the blank handout. Was the wrong file handed in?", attention=True))
+        yield Note(f"{chosen.path} is the blank handout. Was the wrong file handed in?", attention=True)
     if not chosen.evidence.has_handout_text:
-        notes.append(Note(f"Most of the handout's text is not in {chosen.path}. Is it the right file?", True))
-    if _has_unreadable_characters(cell.text for cell in chosen.cells) and not _has_unreadable_characters(
-        cell.handout for cell in notebook.cells
-    ):
-        notes.append(Note(f"{chosen.path} is not all in the UTF-8 encoding, so some characters were lost.", True))
-    return notes
+        yield Note(f"Most of the handout's text is not in {chosen.path}. Is it the right file?", attention=True)
+    handout_is_readable = not _has_unreadable_characters(cell.handout for cell in notebook.cells)
+    if handout_is_readable and _has_unreadable_characters(cell.text for cell in chosen.cells):
+        yield Note(f"{chosen.path} is not all in the UTF-8 encoding, so some characters were lost.", attention=True)
 
 
 def _has_unreadable_characters(texts: Iterable[str]) -> bool:

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 from ...model.assignment import Cell, Notebook
 from ...model.code import answered_names, is_untouched, words
+from ...model.listing import listed
 from ...model.result import Note
 from .additions import added_to, only_adds_to
 from .match import CELLS_COMPARED, CellMatching, similarity
 from .parse import HandedCell
 
 ANSWERS = ("answer", "written")
-MOST_LISTED = 5
 # What is said about each kind of repair. The cells that had it follow.
 REPAIRS = {
     "unnamed": Note("Cells had lost their nbgrader metadata and were recognised by content"),
@@ -87,11 +87,7 @@ class Rebuilder:
         return positions != sorted(positions)
 
     def _listed(self, indices: list[int]) -> str:
-        names = [self.handout[index].id or f"cell {index + 1}" for index in dict.fromkeys(indices)]
-        if len(names) <= MOST_LISTED:
-            return ", ".join(names)
-        shown = MOST_LISTED - 1
-        return f"{', '.join(names[:shown])} and {len(names) - shown} more"
+        return listed(self.handout[index].id or f"cell {index + 1}" for index in dict.fromkeys(indices))
 
     def _choose_copy(self, index: int, positions: list[int]) -> int:
         """Of several copies: the answered one that is in its place, or the one most like a locked original."""

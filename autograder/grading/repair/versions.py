@@ -37,7 +37,7 @@ def _differ(ours: list[str], theirs: list[str]) -> bool:
 
 
 def _parameters(code: str) -> dict[str, list[str]]:
-    functions = [node for node in statements(code) or [] if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in statements(code) if isinstance(node, ast.FunctionDef)]
     return {function.name: [parameter.arg for parameter in function.args.args] for function in functions}
 
 
