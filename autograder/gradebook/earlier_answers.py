@@ -2,8 +2,8 @@
 
 import sqlalchemy as sql
 
+from ..model.answer_cells import text_behind
 from ..model.result import Result
-from ..model.shown_answers import text_behind
 from .ledger import Ledger
 from .marking_tables import EARLIER_ANSWERS, replace_row
 
@@ -22,7 +22,7 @@ def keep_earlier_answers(ledger: Ledger, earlier: Result, later: Result) -> None
             ledger.db.execute(EARLIER_ANSWERS.update().filter_by(**place), {"was_marked": False})
         elif not cell.marked_by_hand or ledger.db.scalar(_find(**place, digest=digest)) is not None:
             continue
-        version = {"digest": digest, "text": text_behind(earlier, question), "was_marked": was_marked}
+        version = {"digest": digest, "text": text_behind(earlier, question, cell), "was_marked": was_marked}
         replace_row(ledger.db, EARLIER_ANSWERS, place | version)
 
 

@@ -1,15 +1,11 @@
 """A digest of the work behind each mark, to tell a blank answer from a given one and a changed one from the same."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
+from ..model.answer_cells import places_of_written_answer
 from ..model.assignment import Cell
-from ..model.code import defined_names, is_untouched, words
-
-COMMENTS_AND_PROSE = re.compile(r"#.*|^(?:\"{3}|'{3})[\s\S]*", re.MULTILINE)
-WORDS_IN_A_SENTENCE = 6
+from ..model.code import is_untouched, words
 
 
 def digest_answers(notebook: str, cells: Sequence[Cell], documents: Mapping[str, bytes]) -> dict[str, str]:
@@ -25,7 +21,7 @@ def _texts_behind(cells: Sequence[Cell], position: int, documents: Mapping[str, 
     """What a marker would read. For a test that is all the student's code, and for a task their prose too."""
     cell = cells[position]
     if cell.role == "written":
-        answer = [item.text for item in _written_answer(cells, position)]
+        answer = [cells[place].text for place in places_of_written_answer(cells, position, is_blank)]
         return answer or [_short_digest(content) for content in documents.values()]
     work = [item for item in cells if item.role in ("answer", "given", "own")]
     return [cell.id, *(item.text for item in work if item.kind == "code" or cell.role == "task")]
@@ -42,20 +38,3 @@ def _short_digest(content: bytes) -> str:
 
 def is_blank(cell: Cell) -> bool:
     return is_untouched(cell.text, cell.handout, "markdown")
-
-
-def _written_answer(cells: Sequence[Cell], position: int) -> list[Cell]:
-    """The answer's cell and new cells beside it. While that is blank, any cell of the student's may be the answer."""
-    cell = cells[position]
-    sides = (reversed(cells[:position]), cells[position + 1 :])
-    beside = [item for side in sides for item in takewhile(lambda item: item.role == "own", side)]
-    if not is_blank(cell):
-        return [cell, *beside]
-    if cell.kind == "code":
-        own = [(n, item) for n, item in enumerate(cells) if (item.role, item.kind) == ("own", "code")]
-        return beside + [item for n, item in own if n > position or defined_names(item.text)]
-    return beside + [item for item in cells if item.role in ("own", "given") and not is_blank(item) and _is_prose(item)]
-
-
-def _is_prose(cell: Cell) -> bool:
-    return cell.kind != "code" or len(" ".join(COMMENTS_AND_PROSE.findall(cell.text)).split()) > WORDS_IN_A_SENTENCE

@@ -15,10 +15,11 @@ from ..grading.records import OUTDATED, notes_on
 from ..grading.repair.choose import DOCUMENTS
 from ..grading.setup import Setup
 from ..lms.collecting.origin import Origin, origins
+from ..model.answer_cells import cells_behind
+from ..model.assignment import Cell
 from ..model.attachments import PASTED_PICTURE
 from ..model.digests import digest_of
 from ..model.result import Result
-from ..model.shown_answers import cells_behind
 from ..reports.pages import sentence
 from .anonymity import Redactor, alias_of
 from .ordering import similar_together
@@ -132,7 +133,7 @@ class Roster:
         is_unique = not result.notebooks or self.has_documents(result)
         cells = self.setup.assignment.scored_cells
         written = [question for question in result.answers if question in cells and cells[question].marked_by_hand]
-        answers = {question: _answer(result, question, student.redactor, is_unique) for question in written}
+        answers = {key: _answer(result, key, cells[key], student.redactor, is_unique) for key in written}
         if result.notebooks:  # otherwise a regrade may be just replacing them
             self._answers[version] = answers
         return answers
@@ -144,10 +145,10 @@ class Roster:
         return any(name.lower().endswith(DOCUMENTS) and name not in self.setup.assignment.files for name in names)
 
 
-def _answer(result: Result, question: str, redactor: Redactor, is_unique: bool) -> _Answer:
+def _answer(result: Result, question: str, source: Cell, redactor: Redactor, is_unique: bool) -> _Answer:
     if not result.answers[question]:
         return _Answer(BLANK, "")
-    cells = cells_behind(result, question)
+    cells = cells_behind(result, question, source)
     # Spaces can change what code does, but not what prose says.
     texts = [cell.text.strip() if cell.kind == "code" else cell.text.split() for cell in cells]
     outputs = [(cell.outputs, cell.error) for cell in cells]

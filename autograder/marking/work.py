@@ -12,8 +12,8 @@ from markupsafe import Markup
 from ..gradebook.saved import SavedResult
 from ..grading.repair.choose import is_own_document
 from ..lms.collecting.reading import read_submission
+from ..model.answer_cells import cells_behind, text_behind
 from ..model.result import ShownCell
-from ..model.shown_answers import cells_behind, text_behind
 from ..reports.feedback import code_cell
 from ..reports.markup import PICTURE_TYPES, PageMarkup
 from ..reports.pages import sentence
@@ -38,10 +38,11 @@ class Work:
 
     def answer(self, question: str, earlier: str | None) -> dict[str, Any]:
         """The answer, with the digest that a mark for it has to carry, and what has changed since `earlier`."""
-        if not self.result.notebooks or question not in self.result.answers:
+        source = self.roster.setup.assignment.scored_cells.get(question)
+        if source is None or not self.result.notebooks or question not in self.result.answers:
             return {"digest": None}
-        cells = cells_behind(self.result, question)
-        now = text_behind(self.result, question)
+        cells = cells_behind(self.result, question, source)
+        now = text_behind(self.result, question, source)
         return {
             "digest": self.result.answers[question],
             "html": self._cells(cells),

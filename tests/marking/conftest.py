@@ -4,8 +4,6 @@ import pytest
 from marking.kit import FLAGGED_CODE, open_desk, submit, write_source
 from support import grade
 
-from autograder.marking.ordering import similar_together
-
 
 @pytest.fixture(scope="session")
 def graded_once(tmp_path_factory):
@@ -18,7 +16,6 @@ def graded_once(tmp_path_factory):
     submit(root, "fern", "Because of friction in the road.", code=FLAGGED_CODE)
     (submit(root, "gina", "") / "hw.ipynb").write_text("{")
     grade(root, "hw")
-    similar_together(("imports its library once,", "before any server is forked"))
     return root
 
 

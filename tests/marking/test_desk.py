@@ -3,6 +3,7 @@
 import sqlite3
 import tarfile
 from contextlib import closing
+from itertools import pairwise
 
 import pytest
 from marking.kit import (
@@ -51,11 +52,24 @@ def test_identical_answers_are_one_and_similar_ones_are_neighbours(desk):
     assert found[-1] == {"emil"}
 
 
-def test_each_kind_of_answer_stays_together():
+@pytest.mark.parametrize(("size", "most_changes"), [(30, 2), (1200, 8)])
+def test_each_kind_of_answer_stays_together(size, most_changes):
     kinds = ["the slow leg takes longer", "friction wastes fuel on hills", "use a harmonic mean instead"]
-    texts = tuple(f"{kinds[number % 3]} {'very ' * (number % 4)} word{number}" for number in range(30))
-    order = [position % 3 for position in similar_together(texts)]
-    assert sum(one != other for one, other in zip(order, order[1:], strict=False)) == 2
+    texts = tuple(f"{kinds[number % 3]} {'very ' * (number % 4)} word{number}" for number in range(size))
+    order = similar_together(texts)
+    assert sorted(order) == list(range(size))
+    assert sum(one % 3 != other % 3 for one, other in pairwise(order)) <= most_changes
+
+
+def test_answers_without_a_word_are_put_in_order_too():
+    assert sorted(similar_together(("", "?!"))) == [0, 1]
+
+
+def test_an_answer_elsewhere_is_shown_when_the_stub_was_only_given_a_new_line(root):
+    submit(root, "anna", "YOUR ANSWER HERE\n", extra=[text_cell("My answer went here by mistake.")])
+    grade(root, "hw")
+    with open_desk(root) as desk:
+        assert "went here by mistake" in desk.answer(desk.work(desk.roster.alias("anna")), WHY)["html"]
 
 
 def test_the_same_words_are_not_the_same_answer_beside_another_file_or_cell(root):
