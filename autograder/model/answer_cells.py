@@ -11,7 +11,7 @@ from .code import defined_names, is_untouched
 from .digests import digest_of
 from .result import Result, ShownCell
 
-AnyCell = TypeVar("AnyCell", Cell, ShownCell)
+AnyCell = TypeVar("AnyCell", bound=Cell | ShownCell)
 
 COMMENTS_AND_PROSE = re.compile(r"#.*|^(?:\"{3}|'{3})[\s\S]*", re.MULTILINE)
 WORDS_IN_A_SENTENCE = 6
