@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
+# Many containers set this. Every command that a test or a benchmark starts would then compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-slow lint book benchmark
 
 demo: .venv/installed
