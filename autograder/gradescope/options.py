@@ -1,5 +1,6 @@
 """The settings under `c.Gradescope`, and the limits that follow from the container's size."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +23,7 @@ SPARE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Gradescope:
-    """The settings under `c.Gradescope`."""
+    """The settings under `c.Gradescope`. Making one checks their values; `Course.section` checks their types."""
 
     # Results that show at once let a student try one submission after another against the hidden checks.
     visibility: str = "after_published"
@@ -34,11 +35,8 @@ class Gradescope:
     def __post_init__(self) -> None:
         if self.visibility not in VISIBILITIES:
             raise LensesError(f"{CONFIG_FILE}: c.Gradescope.visibility must be one of {', '.join(VISIBILITIES)}.")
-        if isinstance(self.packages, str):
-            raise LensesError(f"{CONFIG_FILE}: c.Gradescope.packages must be a list, such as [{self.packages!r}].")
         for name, least in [("memory_mb", DEFAULT_MEMORY_MB), ("minutes", DEFAULT_MINUTES)]:
-            value = getattr(self, name)
-            if not isinstance(value, int | float) or not least <= value < float("inf"):
+            if not least <= getattr(self, name) < math.inf:
                 raise LensesError(f"{CONFIG_FILE}: c.Gradescope.{name} must be a number, and at least {least}.")
 
     @property

@@ -11,7 +11,6 @@ from ..model.result import SCORE_DECIMALS
 from .collecting.origin import Origin
 from .deadlines import Deadlines
 from .systems.description import fold
-from .timestamps import read_timestamp
 
 # Formgrader's 23:59 means 23:59:00 and the settings' means 23:59:59, yet whoever typed both meant one deadline.
 SAME_DEADLINE = timedelta(minutes=1)
@@ -39,8 +38,8 @@ class LatePolicy:
     def _read_settings(self, course: Course) -> None:
         self.settings = course.section(Deadlines)
         named = self.settings.due.keys() | self.settings.extensions.keys()
-        for unknown in named - {self.name, *course.assignments()}:
-            raise LensesError(f"{CONFIG_FILE}: c.Deadlines names {unknown!r}, which is not an assignment.")
+        if unknown := named - {self.name, *course.assignments()}:
+            raise LensesError(f"{CONFIG_FILE}: c.Deadlines names {min(unknown)!r}, which is not an assignment.")
         if self.name in self.settings.due:
             self.due_in_settings = self.settings.moment("due", self.settings.due[self.name])
         for who, date in self.settings.extensions.get(self.name, {}).items():
@@ -60,13 +59,20 @@ class LatePolicy:
         written = _written_time(grade, origin)
         if not written and origin.late:
             return Lateness(remark=f"{origin.lms} flags it as late but gives no time, so no penalty was applied")
-        if not written:
+        if not written and not origin.unread_time:
             return Lateness()
         if self.problem:
             raise LensesError(self.problem)
 
-        submitted = self.settings.lms_time(written)
         deadlines = self._deadlines(grade.result.student, origin)
+        if not written:
+            if deadlines and self.settings.percent_per_day:
+                raise LensesError(
+                    f"{origin.lms} dates the work {origin.unread_time!r}, which could not be read as a time. "
+                    f"Set your language in {origin.lms} to English, and download it again."
+                )
+            return Lateness()
+        submitted = self.settings.lms_time(written)
         if not deadlines:
             return Lateness(submitted)
         if not written.tzinfo:
@@ -129,7 +135,7 @@ def _written_time(grade: Grade, origin: Origin) -> datetime | None:
     A timestamp.txt that the collection did not write outranks it, since a person or nbgrader put it there.
     """
     in_file = grade.timestamp and grade.timestamp.replace(tzinfo=UTC)
-    if in_file and in_file != read_timestamp(origin.stamp):
+    if origin.is_overruled_by(in_file):
         return in_file
     return datetime.fromisoformat(origin.time) if origin.time else in_file
 

@@ -55,8 +55,11 @@ def remember_sheet(course: Course, name: str, sheet: Sheet) -> None:
 
 def remembered_roster(course: Course, name: str, students: dict[str, Origin]) -> Roster | None:
     """From the assignment's own sheet or, failing that, from the newest that is about the whole course."""
-    copies = sorted(_folder(course).glob("*.csv"), key=lambda path: (path.stem == name, path.stat().st_mtime))
-    for path in reversed(copies):
+
+    def own_then_newest(path: Path) -> tuple[bool, float]:
+        return path.stem != name, -path.stat().st_mtime
+
+    for path in sorted(_folder(course).glob("*.csv"), key=own_then_newest):
         with suppress(LensesError):  # the copy is damaged, or none of these students is on it
             sheet = read_sheet(path)
             if path.stem == name or not sheet.lms.sheet_per_assignment:

@@ -9,6 +9,8 @@ from lms.samples import attempt, write
 from autograder.course.course import Course
 from autograder.lms.collecting.origin import Origin
 from autograder.lms.lateness import LatePolicy
+from autograder.lms.systems.times import read_written_time
+from autograder.lms.timestamps import read_timestamp
 from autograder.model.errors import LensesError
 from autograder.model.grade import DueDates
 
@@ -144,3 +146,70 @@ def test_a_timestamp_that_was_corrected_by_hand_counts_and_outlasts_the_next_col
     collect(course, "price", source)
     assert stamp.read_text() == "2027-01-15 10:00:00 UTC"
     assert plain(course, [graded("a", submitted="2027-01-15 10:00")])[0][0]["score"] == "7"
+
+
+@pytest.mark.parametrize(
+    ("written", "time"),
+    [
+        ("Friday, 15 January 2027, 12:05 AM", "2027-01-15 00:05"),
+        ("Friday, January 15, 2027, 12:05\u202fPM", "2027-01-15 12:05"),
+        ("Montag, 15. März 2027, 23:05", "2027-03-15 23:05"),
+        ("dimanche 1 août 2027, 09:05", "2027-08-01 09:05"),
+        ("martes, 5 de enero de 2027, 9:05 p. m.", "2027-01-05 21:05"),
+        ("perjantai 15. tammikuuta 2027, 21.05", "2027-01-15 21:05"),
+        ("пятница, 15 января 2027, 21:05", "2027-01-15 21:05"),
+        ("2027年 01月 15日(金曜日) 21:05", "2027-01-15 21:05"),
+        ("2027년 1월 15일 금요일, 오후 9:05", "2027-01-15 21:05"),
+        ("poniedziałek, 15 listopada 2027, 21:05", "2027-11-15 21:05"),
+        ("petak, 15. listopada 2027., 21:05", "2027-10-15 21:05"),
+        ("15 listopada 2027 21:05", None),
+        ("01/02/2027 21:05", None),
+        ("Monday, 29 February 2027, 9:05 AM", None),
+        ("-", None),
+    ],
+)
+def test_a_time_is_read_in_the_language_of_the_lms_and_never_guessed(written, time):
+    assert read_written_time(written) == (time and datetime.fromisoformat(time))
+
+
+def test_a_late_penalty_does_not_depend_on_the_language_of_the_lms(configure, tmp_path):
+    moodle = configure("moodle", **POLICY)
+    collect(moodle, "price", moodle_download(tmp_path, "first"))
+    sheet = (
+        "ID,Name,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung)\n"
+        'Teilnehmer/in7,A,,10,"Sonntag, 17. Januar 2027, 09:05","Montag, 25. Januar 2027, 09:05"\n'
+    )
+    assert b",A,5,10," in into(moodle, sheet)[0]
+
+    brightspace = configure("brightspace", **POLICY)
+    collect(brightspace, "price", write(tmp_path / "in.zip", {"1-7 - A - 17 janv. 2027 905 - price.ipynb": ""}))
+    assert plain(brightspace)[0][0]["score"] == "5"
+
+
+def test_a_time_that_cannot_be_read_stops_the_export_if_it_could_cost_points(configure, tmp_path):
+    course = configure(**POLICY)
+    collect(course, "price", moodle_download(tmp_path, "first"))
+    with pytest.raises(LensesError, match="Moodle dates the work 'Friday, 17 Eanáir 2027, 9:05 AM'"):
+        into(course, WORKSHEET.format(17).replace("January", "Eanáir"))
+    collect(course, "price", moodle_download(tmp_path, "first"))
+    with pytest.raises(LensesError, match="Eanáir"):
+        plain(course)
+    assert plain(configure(**POLICY | {"percent_per_day": 0}))[0][0]["score"] == "7"
+    assert b",A,5,10," in into(configure(**POLICY), WORKSHEET.format(17))[0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "time"),
+    [
+        ("2027-01-15 23:30 UTC\r\n", "2027-01-15 23:30Z"),
+        ("2027-01-15 23:30", "2027-01-15 23:30Z"),
+        ("2027-01-15 23:30:00.000000 Europe/Berlin", "2027-01-15 22:30Z"),
+        ("2027-01-15 23:30:00 +0100", "2027-01-15 22:30Z"),
+        ("2027-01-15 11:30 PM", None),
+        ("01/02/2027 10:00", None),
+        ("15 January 2027", None),
+        ("Friday", None),
+    ],
+)
+def test_a_timestamp_that_was_typed_is_read_rightly_or_not_at_all(typed, time):
+    assert read_timestamp(typed.encode()) == (time and datetime.fromisoformat(time))

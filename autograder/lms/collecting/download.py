@@ -15,7 +15,7 @@ from .intake import Collection, Intake
 from .opening import archive_name, list_source
 from .origin import Origin, origins
 from .owners import OwnedFile, Owners, find_owners
-from .student_ids import Person, student_ids
+from .student_ids import Uploader, student_ids
 
 # A download is another assignment's if more than this share of its readable notebooks are, and at least so many.
 FOREIGN_SHARE = 0.75
@@ -76,9 +76,9 @@ def _deadlines(course: Course) -> Deadlines:
 
 
 def _attempts_by_student(collection: Collection, owners: Owners) -> dict[str, list[Attempt]]:
-    files: dict[Person, list[OwnedFile]] = defaultdict(list)
+    files: dict[Uploader, list[OwnedFile]] = defaultdict(list)
     for owned in owners.owned:
-        files[Person.of(owned.upload)].append(owned)
+        files[Uploader.of(owned.upload)].append(owned)
     ids = student_ids(collection.course, collection.name, owners.lms, set(files))
     return {ids[person]: attempts_in(files[person]) for person in sorted(files)}
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ...course.course import Course
+from ...model.listing import listed
 from ...model.result import Note
 from ...model.submission import Contents, Submission
 from ..deadlines import Deadlines
-from ..timestamps import format_timestamp, read_timestamp
+from ..timestamps import format_timestamp
 from .attempts import Attempt
 from .folders import StudentFolders
 from .origin import CAME_DAMAGED, Origin, PassedOver
@@ -66,7 +67,7 @@ class Intake:
         with self.folders.staging() as staged:
             flags = attempt.copy_to(staged)
             if attempt.added_later:
-                names = _listed(attempt.added_later)
+                names = listed(attempt.added_later, MOST_NAMES)
                 flags.append(f"A later attempt ({names}) holds no notebook, so it was added to the one before.")
             notes = [Note(flag, attention=True) for flag in flags]
             if self.folders.standing.is_dir() or self.folders.kept.is_dir():
@@ -87,6 +88,7 @@ class Intake:
         origin = replace(origin, notes=tuple(note for note in origin.notes if note != CAME_DAMAGED))
         if not origin.time:  # the time may have been learnt from the LMS's sheet
             origin = replace(origin, time=self.origin.time, stamp=self.origin.stamp)
+            origin = replace(origin, unread_time=origin.unread_time or self.origin.unread_time)
         if origin.rank <= self.origin.rank:  # it is no new upload, so it supersedes nothing
             origin = replace(origin, passed_over=self.origin.passed_over)
         if origin.passed_over:
@@ -159,8 +161,7 @@ class Intake:
         return bool(standing and time and self.collection.deadlines.lms_time(time) < standing)
 
     def _has_foreign_timestamp(self) -> bool:
-        """Whether timestamp.txt was written by nbgrader or by a person, and not by a collection."""
-        return self.folders.timestamp() not in (None, read_timestamp(self.origin.stamp))
+        return self.origin.is_overruled_by(self.folders.timestamp())
 
     def _digest_of(self, attempt: Attempt) -> str:
         """An attempt that was collected before need not be read again."""
@@ -177,7 +178,7 @@ class Intake:
     def _described(self, attempt: Attempt) -> Origin:
         """The origin as it would be if this attempt stood."""
         main, digest = attempt.main, self._digest_of(attempt)
-        origin = replace(self.origin, digest=digest, time="", stamp="")
+        origin = replace(self.origin, digest=digest, time="", unread_time=main.unread_time, stamp="")
         if attempt.listing_digest not in origin.seen and not attempt.inspection.damaged:
             origin = replace(origin, seen=origin.seen | {attempt.listing_digest: digest})
         if main.time:
@@ -213,9 +214,5 @@ def _returning_by(latest: Origin, origin: Origin) -> Origin:
 
 
 def _why_passed_over(names: list[str], contents: Contents) -> str:
-    return f"A later attempt ({_listed(names)}) holds {WHAT_IT_HOLDS[contents]}, so the earlier work was graded."
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
-    return ", ".join(names[:MOST_NAMES]) + more
+    files = listed(names, MOST_NAMES)
+    return f"A later attempt ({files}) holds {WHAT_IT_HOLDS[contents]}, so the earlier work was graded."

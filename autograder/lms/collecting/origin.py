@@ -10,6 +10,7 @@ from ...course.course import Course
 from ...course.writing import write_atomically
 from ...model.errors import LensesError
 from ...model.result import Note
+from ..timestamps import read_timestamp
 
 CAME_DAMAGED = Note("Later files came damaged, so the earlier ones were graded.", attention=True)
 
@@ -40,6 +41,7 @@ class Origin:
     notes: tuple[Note, ...] = ()
     late: bool = False  # the LMS's own flag
     time: str = ""  # as the LMS's download or sheet gave it, in ISO form
+    unread_time: str = ""  # what it gave instead, if that could not be read as a time
     stamp: str = ""  # what timestamp.txt was given
     rank: float = 0  # higher for a later upload to the same LMS; 0 when the order is unknown
     digest: str = ""
@@ -50,6 +52,10 @@ class Origin:
     def __post_init__(self) -> None:
         if self.time:
             datetime.fromisoformat(self.time)  # so that damage is found on loading, where the file can be named
+
+    def is_overruled_by(self, timestamp: datetime | None) -> bool:
+        """Whether the time in a timestamp.txt was put there by nbgrader or by a person, and not by a collection."""
+        return timestamp not in (None, read_timestamp(self.stamp))
 
     @property
     def is_latest_upload(self) -> bool:

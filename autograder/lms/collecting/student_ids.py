@@ -16,41 +16,38 @@ LONGEST_ID = 120  # bytes
 DIGEST_LENGTH = 6
 
 
-class Person(NamedTuple):
+class Uploader(NamedTuple):
     """Two files are one person's only if they agree on both of these."""
 
     student: str
     lms_id: str
 
     @classmethod
-    def of(cls, upload: Upload) -> "Person":
+    def of(cls, upload: Upload) -> "Uploader":
         return cls(upload.student, upload.lms_id)
 
 
-def student_ids(course: Course, name: str, lms: Lms | None, people: set[Person]) -> dict[Person, str]:
+def student_ids(course: Course, name: str, lms: Lms | None, people: set[Uploader]) -> dict[Uploader, str]:
     """No two of the ids are equal even in another letter case, as macOS and Windows would give them one folder."""
     known = _known_ids(course, name, lms) if lms else {}
     holders = Counter(person.lms_id for person in people)
     existing = set(course.students(name))
-    existing_in_any_case = {student.casefold() for student in existing}
+    taken_in_any_case = {student.casefold() for student in existing}
 
-    ids: dict[Person, str] = {}
+    ids: dict[Uploader, str] = {}
     given: set[str] = set()
-    given_in_any_case: set[str] = set()
     # Of two Unicode forms of a name, the usual one comes first, and so gets the id without a digest.
     for person in sorted(people, key=lambda person: (person.lms_id != _composed(person.lms_id), person)):
         is_known = person.lms_id in known and holders[person.lms_id] == 1
         student = known[person.lms_id] if is_known else _natural_id(person)
         with_digest = f"{student}-{_digest(' '.join(person))}"
-        if with_digest in existing:
-            student = with_digest
-        elif student in existing:
-            student = with_digest if student in given else student
-        elif student.casefold() in existing_in_any_case or student.casefold() in given_in_any_case:
+        has_own_folder = student in existing and student not in given
+        is_anothers = student.casefold() in taken_in_any_case and not has_own_folder
+        if is_anothers or with_digest in existing:
             student = with_digest
         ids[person] = student
         given.add(student)
-        given_in_any_case.add(student.casefold())
+        taken_in_any_case.add(student.casefold())
     return ids
 
 
@@ -65,7 +62,7 @@ def _known_ids(course: Course, name: str, lms: Lms) -> dict[str, str]:
     }
 
 
-def _natural_id(person: Person) -> str:
+def _natural_id(person: Uploader) -> str:
     """The name made safe. Where that changes the part that tells students apart, a digest of it does that job."""
     lms_id = _composed(person.lms_id)
     if _safe(lms_id) == lms_id:

@@ -45,8 +45,8 @@ def export(
     The grades have had the policy applied already. `page_of` says where a student's feedback page is.
     """
     known = origins(course, name)
-    by_student = {grade.result.student: known.get(grade.result.student, Origin()) for grade in grades}
-    students = [(grade, by_student[grade.result.student]) for grade in grades]
+    students = [(grade, known.get(grade.result.student, Origin())) for grade in grades]
+    by_student = {grade.result.student: origin for grade, origin in students}
     refuse_unready(name, grades, policy, options)
 
     reports = course.report(name).parent

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from bs4 import BeautifulSoup
 
 from ...course.course import Course
+from ...model.ipynb import cell_json, notebook_json
 from ..collecting.listing import TAR_ENDING, list_folder, oldest_first
 from ..collecting.origin import Origin
 from ..systems.known import SYSTEMS
@@ -82,17 +83,11 @@ def _as_notebook(page: bytes) -> bytes:
     # The page's style sheet is left behind, since it would restyle Jupyter itself.
     body = (soup.body or soup).decode_contents()
     shown = {"text/html": f'<div class="{NOT_FOR_MATHJAX}">{body}</div>', "text/plain": _text_of(soup)}
-    cell = {
-        "id": "feedback",
-        "cell_type": "code",
-        "metadata": {"editable": False},
-        "source": "# Your feedback is below. Do not run this cell, as that would clear it.",
-        "execution_count": None,
-        "outputs": [{"output_type": "display_data", "data": shown, "metadata": {}}],
-    }
+    output = {"output_type": "display_data", "data": shown, "metadata": {}}
+    comment = "# Your feedback is below. Do not run this cell, as that would clear it."
+    cell = cell_json("code", comment, {"editable": False}, uid="feedback", outputs=[output])
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = {"cells": [cell], "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(notebook, indent=1).encode()
+    return json.dumps(notebook_json([cell], {"kernelspec": kernel}), indent=1).encode()
 
 
 def _as_zip(page: bytes) -> bytes:

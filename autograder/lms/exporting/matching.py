@@ -55,9 +55,13 @@ def remember_times(course: Course, name: str, sheet: Sheet) -> list[str]:
         # The sheet dates the latest upload to its own LMS, and so says nothing about any other work.
         if origin.lms != sheet.lms.name or not origin.is_latest_upload:
             continue
-        time = max((row.time.isoformat() for row in matching.rows_of(student) if row.time), default="")
-        if time and time != origin.time:
-            save_origin(course, name, student, replace(origin, time=time))
+        rows = matching.rows_of(student)
+        time = max((row.time.isoformat() for row in rows if row.time), default="")
+        unread_time = max((row.unread_time for row in rows), default="")
+        if unread_time and not time:
+            save_origin(course, name, student, replace(origin, unread_time=unread_time))
+        elif time and time != origin.time:
+            save_origin(course, name, student, replace(origin, time=time, unread_time=""))
             if origin.time:
                 lines.append(
                     f"{student}: this sheet dates their work {time}, and an earlier sheet dated it {origin.time}. "

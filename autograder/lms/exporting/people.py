@@ -50,9 +50,11 @@ class Person:
 
     def could_have(self, entry: Entry) -> bool:
         """Not if it is a second one for an assignment, or if the LMS has another id for it."""
-        in_lms = {kind: text for kind, text in entry.identifiers if kind in HAS_LASTING_IDS}
+        if entry.assignment in self.entries:
+            return False
+        id_by_lms = {kind: text for kind, text in entry.identifiers if kind in HAS_LASTING_IDS}
         theirs = (identifier for other in self.entries.values() for identifier in other.identifiers)
-        return entry.assignment not in self.entries and all(in_lms.get(kind, text) == text for kind, text in theirs)
+        return all(id_by_lms[kind] == text for kind, text in theirs if kind in id_by_lms)
 
 
 def people_in(assignments: list[GradedAssignment]) -> list[Person]:

@@ -1,9 +1,10 @@
 """Blackboard: "Assignment File Download" and the Grade Centre's "Work Offline" sheet."""
 
 import re
+from datetime import datetime
 from os.path import commonprefix
 
-from .description import Cells, Column, Lms, Paths, Row, Table, Upload, read_time, rows_keyed_by
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload, rows_keyed_by
 
 # <assignment>_<username>_attempt_<time>_<file>, or the same with ".txt" in place of the file for a receipt.
 FILE = re.compile(r"(?P<stem>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
@@ -41,8 +42,15 @@ def _upload(match: re.Match[str], receipt: re.Match[str] | None, title: str) -> 
         lms_id=username,
         file=match["file"] or "blackboard-receipt.txt",
         keys=() if receipt else tails,
-        time=read_time(match["time"], "%Y-%m-%d-%H-%M-%S"),
+        time=_time(match["time"]),
     )
+
+
+def _time(text: str) -> datetime | None:
+    try:
+        return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
+    except ValueError:
+        return None
 
 
 def is_header(header: Cells) -> bool:

@@ -2,16 +2,16 @@
 
 import re
 
-from .description import Cells, Column, Lms, Paths, Row, Table, Upload, read_time
+from .description import Cells, Column, Lms, Paths, Row, Table, Upload
+from .times import read_written_time
 
 # <number>-<number> - <name> - <day> <clock> - <file>, or all before the file as a folder.
 FILE = re.compile(
     r"(?P<id>\d+-\d+) ?- "
     r"(?P<name>[^/]+?) ?- "
-    r"(?P<day>[^/-]*\d{4}),? (?P<clock>\d{3,4})\s?(?P<am_pm>[AP]M)?"
+    r"(?P<day>[^/-]*\d{4}),? (?P<hour>\d\d?)(?P<minute>\d\d)\s?(?P<am_pm>[AP]M|[ap]\.? ?m\.?)?"
     r"(?: - |/)(?P<file>.+)"
 )
-DAY_FORMATS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
 # <title> Points Grade <Numeric MaxPoints:10 Weight:5>
 HEADING = re.compile(r"(?P<title>.*) points grade ?(<.*?maxpoints: ?(?P<maximum>[\d.,]+).*>|<.*>)?")
 LOST_IN_FILE_NAMES = re.compile(r"""[.,'’"_\\/:*?<>|]""")
@@ -25,15 +25,16 @@ def uploads(paths: Paths) -> dict[str, Upload]:
 
 
 def _upload(match: re.Match[str]) -> Upload:
-    time = f"{match['day'].replace(',', '')} {match['clock'].zfill(4)}{match['am_pm'] or ''}"
-    clock_format = "%I%M%p" if match["am_pm"] else "%H%M"
+    written = match.expand(r"\g<day> \g<hour>:\g<minute> \g<am_pm>").strip()
+    time = read_written_time(written)
     return Upload(
         student=f"{match['name']}_{match['id']}".replace(" ", "_"),
         name=match["name"],
         lms_id=match["id"],
         file=match["file"],
         keys=(_name_key(match["name"]),),  # the numbers appear nowhere in the sheet
-        time=read_time(time, *(f"{day_format} {clock_format}" for day_format in DAY_FORMATS)),
+        time=time,
+        unread_time="" if time else written,
     )
 
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -24,6 +23,7 @@ class Upload:
     keys: tuple[str, ...] = ()  # what to look for in the sheet, if not the LMS id
     prefix: str = ""  # what a returned file's name must start with, where the LMS takes feedback back
     time: datetime | None = None  # without a zone when it is on the LMS's own clock
+    unread_time: str = ""  # a time that is given, but in a form that could not be read
     serial: int = 0  # rises with each upload, where the LMS gives no time
     late: bool = False
 
@@ -64,6 +64,7 @@ class Row:
     keys: tuple[str, ...]  # compared with an Upload's
     logins: tuple[str, ...]  # compared with the ids of students whose work came another way
     time: datetime | None = None  # of the submission
+    unread_time: str = ""  # as in an Upload
     locked: bool = False
     group: str = ""  # in an assignment that groups hand in
 
@@ -143,14 +144,6 @@ class Lms:
 def fold(text: str) -> str:
     """The form in which names and headings are compared."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def read_time(text: str, *formats: str) -> datetime | None:
-    """The time according to the first of these formats that fits."""
-    for form in formats:
-        with suppress(ValueError):
-            return datetime.strptime(text, form)
-    return None
 
 
 def is_number(text: str) -> bool:

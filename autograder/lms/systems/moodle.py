@@ -20,15 +20,15 @@ from .description import (
     fold,
     is_number,
     match_by_keys,
-    read_time,
 )
+from .times import read_written_time
 
 # <name>_<number>_assignsubmission_file/<file>. The name and number are a participant's or a group's, and the
 # default group has no number. Older versions end the folder in "_", and without folders the file follows that "_".
 FILE = re.compile(r"(?P<prefix>(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_))(?P<file>.+)")
 IDENTIFIER = re.compile(r"\D*(?P<number>\d+)\s*")  # "Participant 123"
+TIME_HEADING = "last modified (submission)"
 LAST_MODIFIED = re.compile(r"(?P<words>.+)\(\D+\)")  # "Last modified (submission)" and "Last modified (grade)"
-TIME_FORMATS = ("%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p")
 LOST_IN_FILE_NAMES = re.compile(r"""amp;|[&<>"`|':\\/]""")  # a group's "&" is first written as "&amp;"
 FIRST_PLACE_OF_MAXIMUM = 3  # after the identifier, the name and the grade
 
@@ -49,11 +49,16 @@ def group_in(name: str) -> str:
 
 
 def is_header(header: Cells) -> bool:
-    """In any language it has no digits, and two headings that differ only in what they have in brackets."""
-    before_brackets = [match["words"] for match in map(LAST_MODIFIED.fullmatch, header) if match]
-    has_a_pair = len(set(before_brackets)) < len(before_brackets)
+    """In any language it has no digits, and the two "Last modified" headings."""
     has_digits = any(re.search(r"\d", heading) for heading in header)
-    return "identifier" in header or (has_a_pair and not has_digits)
+    return "identifier" in header or (bool(_heading_of_time(header)) and not has_digits)
+
+
+def _heading_of_time(header: Cells) -> str:
+    """In any language, it is the first of two headings that differ only in what they have in brackets."""
+    matches = [match for match in map(LAST_MODIFIED.fullmatch, header) if match]
+    before_brackets = [match["words"] for match in matches]
+    return next((match[0] for match in matches if before_brackets.count(match["words"]) > 1), "")
 
 
 def columns(table: Table) -> list[Column]:
@@ -73,19 +78,29 @@ def columns(table: Table) -> list[Column]:
 
 def rows(table: Table) -> list[Row]:
     place = _place_of_identifier(table)
+    heading_of_time = TIME_HEADING
+    if TIME_HEADING not in table.header:
+        heading_of_time = _heading_of_time(table.header) or TIME_HEADING
     return [
-        Row(
-            cells,
-            name=_full_name(table, cells),
-            keys=(identifier["number"],),
-            logins=table.get(cells, "username", "id number", "email address"),
-            time=read_time(table.text(cells, "last modified (submission)"), *TIME_FORMATS),
-            locked=fold(table.text(cells, "grade can be changed")) == "no",
-            group=table.text(cells, "group"),
-        )
+        _row(table, cells, identifier["number"], table.text(cells, heading_of_time))
         for cells in table.body
         if (identifier := IDENTIFIER.fullmatch(cells[place]))
     ]
+
+
+def _row(table: Table, cells: Cells, number: str, written_time: str) -> Row:
+    time = read_written_time(written_time)
+    gives_a_time = re.search(r"\d", written_time)  # without a submission, there is only a dash
+    return Row(
+        cells,
+        name=_full_name(table, cells),
+        keys=(number,),
+        logins=table.get(cells, "username", "id number", "email address"),
+        time=time,
+        unread_time=written_time if gives_a_time and not time else "",
+        locked=fold(table.text(cells, "grade can be changed")) == "no",
+        group=table.text(cells, "group"),
+    )
 
 
 def match_rows(table: Table, rows: list[Row], submitters: list[Submitter]) -> list[Match]:
