@@ -102,6 +102,14 @@ class HandMarks:
                 changed += 1
         return changed
 
+    def reopen_plain_scores(self, rubric: Mapping[str, Item]) -> None:
+        """Ask a person to confirm each mark that does not start from 0, such as one that was full marks."""
+        with_results = self._changed_since_marked(None)
+        for student, mark in self.read(rubric).items():
+            if mark.marking.base and student in with_results:
+                self.db.execute(SCORES.update().filter_by(id=mark.score_row), {"needs_manual_grade": True})
+                self._note_as_changed(student)
+
     def _place(self, student: str) -> dict[str, Any]:
         return {"assignment": self.assignment, "student": student, "question": self.question}
 
@@ -124,7 +132,7 @@ class HandMarks:
         return {student: row.changed_since_marked for student, row in rows.items()}
 
     def _note_as_changed(self, student: str) -> None:
-        """Undoing the confirmation of a mark makes it stale again, although a regrade since has forgotten that."""
+        """A mark is stale only while the student's result lists its question too."""
         changed = sorted({*self._changed_since_marked([student])[student], self.question})
         update = RESULTS.update().filter_by(assignment=self.assignment, student=student)
         self.db.execute(update, {"changed_since_marked": changed})

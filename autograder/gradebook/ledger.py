@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -84,6 +84,12 @@ class Ledger:
                 )
         self.rubrics = read_rubrics(self.db, self.name)
         return sentences
+
+    def follow_points(self, before: Mapping[str, float]) -> None:
+        """Where a question is now worth other points, only a person can say what a typed score was meant to be."""
+        for question, cell in self.cells.items():
+            if before.get(question, cell.points) != cell.points:
+                HandMarks(self.db, self.name, question).reopen_plain_scores(self.rubrics[question])
 
     def history(self, most: int) -> list[Action]:
         """The latest actions that changed something, from the oldest."""

@@ -93,8 +93,8 @@ class MarkRows:
     ) -> set[str]:
         """Enter a result's automatic scores, and return the answers whose mark a person has to confirm.
 
-        Those are the marked ones among the answers just `edited`, and the `unconfirmed` ones that nobody has
-        marked again.
+        Those are the marked ones among the answers just `edited`, the `unconfirmed` ones that nobody has marked
+        again, and those where a person overruled another automatic score than the new one.
         """
         notebooks, old_scores, old_comments = self._prepare(db, result.student, timestamp)
 
@@ -110,7 +110,10 @@ class MarkRows:
             if old is None or old.manual_score is None:
                 waiting = score is None
             else:
-                waiting = key in edited or (key in unconfirmed and old.needs_manual_grade)
+                is_still_unconfirmed = key in unconfirmed and old.needs_manual_grade
+                # A mended check may now give more than a marker did in its place.
+                has_new_score = automatic.get(key) not in (None, old.auto_score, old.manual_score)
+                waiting = key in edited or is_still_unconfirmed or has_new_score
                 if waiting:
                     stale.add(key)
             scores.append(place(key, cell_id) | {"auto_score": score, "needs_manual_grade": waiting})

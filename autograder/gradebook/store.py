@@ -24,7 +24,7 @@ from .marks import MarkRows, enrol
 from .progress import MarkerProgress, marker_progress
 from .removed_marks import RemovedMarks
 from .saved import FORMAT, SavedResult, decode, encode, format_of
-from .sync import sync_assignment
+from .sync import stored_points, sync_assignment
 from .tables import ASSIGNMENTS, REMARKS, RESULTS, SUBMISSIONS, SUBMITTED_NOTEBOOKS
 
 ONE_RESULT: dict[str, Any] = {"assignment": sql.bindparam("assignment"), "student": sql.bindparam("student")}
@@ -63,12 +63,15 @@ class Gradebook:
                 # The format of each student's result. A later one than ours stops us here, before any change.
                 self._formats = {row.student: format_of(row.result) for row in rows}
             removed = RemovedMarks(course, assignment)
+            points_before = stored_points(db, assignment.name)
             self._ids = sync_assignment(db, course, assignment, removed)
             _replace_remarks(db, assignment.name, REMOVED_QUESTIONS, removed.remarks())
             self._rows = MarkRows(assignment, self._ids, removed)
             self._penalised = self._students_with_a_penalty(db)
             follow_rubrics(db, assignment)
-            self._decided = set(Ledger(db, assignment).decisions())
+            ledger = Ledger(db, assignment)
+            ledger.follow_points(points_before)
+            self._decided = set(ledger.decisions())
 
     @property
     def has_results(self) -> bool:
@@ -123,8 +126,8 @@ class Gradebook:
         if marks is None:
             return None
         if stale := ", ".join(mark.id for mark in marks if mark.stale):
-            note = Note(f"These answers have changed since they were marked by hand: {stale}.", attention=True)
-            result = replace(result, notes=(*result.notes, note))
+            text = f"These answers, or their questions, have changed since they were marked by hand: {stale}."
+            result = replace(result, notes=(*result.notes, Note(text, attention=True)))
         return Grade(result, marks, self.assignment.all_points, submission.timestamp, comments)
 
     def as_decided(self, saved: SavedResult, notes: Iterable[Note]) -> tuple[Note, ...]:

@@ -75,6 +75,21 @@ def would_remove_cells(db: sql.Connection, assignment: Assignment) -> bool:
     return not wanted.issuperset(map(tuple, db.execute(query)))
 
 
+def stored_points(db: sql.Connection, name: str) -> dict[str, float]:
+    """What each question of an assignment was worth at the last sync, by "notebook/id"."""
+    points: dict[str, float] = {}
+    for table in (CELLS_OF_TYPE["GradeCell"], CELLS_OF_TYPE["TaskCell"]):
+        query = (
+            sql.select(NOTEBOOKS.c.name, CELLS.c.name, table.c.max_score)
+            .join_from(table, CELLS, table.c.id == CELLS.c.id)
+            .join_from(CELLS, NOTEBOOKS)
+            .join_from(NOTEBOOKS, ASSIGNMENTS)
+            .where(ASSIGNMENTS.c.name == name)
+        )
+        points |= {f"{notebook}/{cell}": max_score for notebook, cell, max_score in db.execute(query)}
+    return points
+
+
 def _assignment_id(db: sql.Connection, course: Course, name: str) -> Any:
     if found := db.scalar(sql.select(ASSIGNMENTS.c.id).filter_by(name=name)):
         return found

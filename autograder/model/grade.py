@@ -17,7 +17,7 @@ class Mark:
     score: float | None  # extra credit included; None until someone has marked it
     max_score: float
     by_hand: bool = False
-    stale: bool = False  # marked by hand, but the answer has changed since
+    stale: bool = False  # marked by hand, but the answer or the question has changed since
     extra_credit: float = 0
     items: tuple[Item, ...] = ()  # the rubric's items and the reusable comments that the marker applied
     adjustment: float = 0  # what the marker added to the items' points

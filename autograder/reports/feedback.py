@@ -21,7 +21,7 @@ from .markup import PageMarkup
 from .pages import TEMPLATES, render_page
 
 # Raise this when the page's wording or look changes. Pages that are already written are then written again.
-PAGE_VERSION = 3
+PAGE_VERSION = 4
 # Students cannot open the course's private folder, so a note ends before the clause that names a path in it.
 PRIVATE_FOLDER = ".lenses/"
 END_OF_CLAUSE = re.compile(r"[.;] ")

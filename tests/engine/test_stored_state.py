@@ -84,15 +84,15 @@ def test_a_course_from_the_first_release_opens_with_every_mark_and_comment(old):
     assert "Resubmitted" in feedback_text(old, "stale")
 
 
-def test_the_regrade_after_an_upgrade_lists_changes_and_flags_only_changed_answers(old):
+def test_the_regrade_after_an_upgrade_lists_changes_and_flags_only_the_marks_that_they_touch(old):
     checks = old / "solutions/travel/test_travel.py"
     checks.write_text(checks.read_text().replace("rtol=1e-3", "rtol=1e-2"))
     hand_in(old, "marked", travel_notebook(why="Changed while nobody was grading."))
     said = lenses(old, "grade", "travel").stdout
     changes = [line for line in said.splitlines() if line.startswith("Score changed")]
     assert changes == ["Score changed: overruled from 5 to 6", "Score changed: unmarked from 5 to 6"]
-    assert flagged(grade(old, "travel")) == {"marked", "stale", "ungraded"}
-    assert ("overruled", "to_miles", 0.5, None, False) in given_by_people(old)[0]
+    assert flagged(grade(old, "travel")) == {"marked", "overruled", "stale", "ungraded"}
+    assert ("overruled", "to_miles", 0.5, None, True) in given_by_people(old)[0]
 
 
 def test_a_result_from_the_first_release_stands_if_its_files_were_spoilt_meanwhile(old):

@@ -5,7 +5,7 @@ import { groupsOf, progressOf, takeOut } from "groups.js";
 import { answerQuery, drawAnswer, drawCallout, drawHeading } from "sheet.js";
 import { lookUp } from "source.js";
 import { markOf, questionCalled } from "store.js";
-import { changeMark, goTo, view, writtenQuestions } from "view.js";
+import { confirmMark, goTo, view, writtenQuestions } from "view.js";
 
 const FETCHED_AHEAD = 10;
 
@@ -56,13 +56,14 @@ export function drawAnswers() {
 function calloutFor(question, { students, waiting, isBlank }) {
   const { value } = markOf(question, students[0]);
   const confirm = () => {
-    changeMark((_, marking) => ({ ...marking, stale: false }));
+    confirmMark();
     goOn();
   };
   if (value.stale) {
     const lines = ["Keep the mark, or mark it again."];
     const choices = [{ label: "Keep the mark", key: "A", run: confirm }];
-    return { title: "This answer has changed since it was marked", lines, tone: "warning", choices };
+    const title = "This answer, or what the question is worth, has changed since it was marked";
+    return { title, lines, tone: "warning", choices };
   }
   if (students.length === 1) return null;
   const alone = { label: "Mark one alone", run: () => markAlone(question) };

@@ -1,10 +1,10 @@
-// Everything that needs a person's decision: conflicts, answers that changed after their mark, and flags.
+// Everything that needs a person's decision: conflicts, marks that are stale, and flags.
 // A matter has a `title`, `lines` that give the cause, and `choices`, of which A accepts and O overrules.
 
 import { byId, counted, html, points, when } from "dom.js";
-import { scoreOf } from "markings.js";
+import { plainScore, scoreOf } from "markings.js";
 import { act, decisionOn, entry, itemsOf, markOf, questionCalled, marksEverStale, store } from "store.js";
-import { changeMark, markChange, view } from "view.js";
+import { changeMark, confirmMark, markChange, view } from "view.js";
 
 export function matters() {
   // A mark that has been confirmed stays in the list, as done.
@@ -14,7 +14,7 @@ export function matters() {
   const { flagged, remarks } = store.outline;
   return [
     ...store.conflicts.map(conflict),
-    ...stale.map(changedAnswer),
+    ...stale.map(staleMark),
     ...flagged.map(flag),
     ...remarks.map(remark),
   ];
@@ -79,24 +79,30 @@ function remark({ id, title, lines }) {
   };
 }
 
-function changedAnswer({ question: key, student }) {
+function staleMark({ question: key, student }) {
   const question = questionCalled(key);
-  const { value, by } = markOf(question, student);
-  const keep = () => changeMark((_, marking) => ({ ...marking, stale: false }));
+  const { value, by, automatic } = markOf(question, student);
+  const matter = { id: `stale|${key}|${student}`, student, question, outcome: value.stale ? "" : `Settled by ${by}.` };
+  const keep = { label: "Keep the mark", key: "A", goesOn: true, run: confirmMark };
+  const given = `The mark: ${markingInWords(question, value)}`;
+  if (question.written) {
+    return {
+      ...matter,
+      title: "Changed since it was marked",
+      lines: [`The answer to “${question.title}”, or what the question is worth, has changed.`, given],
+      choices: [keep, { label: "Mark it again", key: "O", run: focusScore }],
+    };
+  }
+  const withdraw = () => changeMark((_, marking) => plainScore(question, marking, null));
   return {
-    id: `stale|${key}|${student}`,
-    student,
-    question,
-    title: "Changed since it was marked",
+    ...matter,
+    title: "Changed since it was overruled",
     lines: [
-      `A new submission changed the answer to “${question.title}”.`,
-      `The mark: ${markingInWords(question, value)}`,
+      `The code or the question “${question.title}” has changed.`,
+      given,
+      `The checks now give ${points(automatic)} of ${points(question.points)}.`,
     ],
-    outcome: value.stale ? "" : `Settled by ${by}.`,
-    choices: [
-      { label: "Accept the mark", key: "A", goesOn: true, run: keep },
-      { label: "Overrule it", key: "O", run: focusScore },
-    ],
+    choices: [keep, { label: "Take what the checks give", key: "O", goesOn: true, run: withdraw }],
   };
 }
 
@@ -155,7 +161,7 @@ function madeAgain(question, change) {
   });
 }
 
-export function markingInWords(question, marking) {
+function markingInWords(question, marking) {
   const score = marking ? scoreOf(question, marking) : null;
   const items = itemsOf(question).filter((item) => marking?.items.includes(item.id));
   const said = [...items.map((item) => item.text), marking?.comment]

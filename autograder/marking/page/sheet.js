@@ -50,8 +50,8 @@ function answerParts(answer) {
 }
 
 function drawChanges(answer, isWanted) {
-  byId("changes-box").hidden = !isWanted || !answer;
-  const changes = answer?.changes ?? "The earlier version was not kept.";
+  const changes = answer?.changes ?? "";
+  byId("changes-box").hidden = !isWanted || !changes;
   redraw(byId("changes"), [changes], () => [html("span", changes)]);
 }
 

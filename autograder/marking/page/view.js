@@ -47,4 +47,7 @@ export function changeMark(edit, sheet = view.sheet) {
   act(students.map((student) => markChange(question, student, digest, after)));
 }
 
+/** Let the mark that is shown stand, for everyone on the sheet. */
+export const confirmMark = () => changeMark((_, marking) => ({ ...marking, stale: false }));
+
 export const lastMarking = (question) => lastGiven.get(question.key);
