@@ -80,7 +80,7 @@ class Roster:
             notes = [note for note in notes if note != OUTDATED]
         student = saved.result.student
         flags = {flag_id(saved, note): note.text for note in notes}
-        return Student(student, self.alias(student), origin.name, saved, flags, Redactor(student, origin.name))
+        return Student(student, self.alias(student), origin.name, saved, flags, Redactor(student, origin))
 
     @property
     def is_outdated(self) -> bool:

@@ -1,9 +1,11 @@
 """Choose the files that go into next year's course."""
 
+import filecmp
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..course.bundled import bundled_course
 from ..course.config import CONFIG_FILE
 from ..course.course import Course
 from ..course.database import database_file
@@ -12,7 +14,7 @@ from ..model.errors import LensesError
 from ..site import handouts
 from ..site.publishable import check_handouts
 from ..site.workflow import INSTALL_FROM, WORKFLOW
-from .strays import why_students_data
+from .strays import StudentNames, why_students_data
 
 # Beside these go the assignments' sources, their handouts, and what the settings name.
 ALLOWED = ["book", "_config.yml", "_toc.yml", ".gitignore", "README.md", "LICENSE", "requirements.txt"]
@@ -63,6 +65,9 @@ class _Chooser:
         self.material = Material()
         self._seen: set[Path] = set()
         self._private = _private_places(course)
+        self._names = StudentNames(course)
+        contents = self.root / "_toc.yml"
+        self._words_of_contents = contents.read_text("utf-8", errors="replace").split() if contents.is_file() else []
 
     def take(self, path: Path, above: tuple[Path, ...] = ()) -> None:
         """Take a file, or a folder with what it holds. `above` has the real places of the folders that led to it."""
@@ -87,14 +92,23 @@ class _Chooser:
             return "is neither a file nor a folder"
         if any(folder.is_relative_to(real) for folder in (self.root, *above)):
             return "is a link to a folder that holds it"
-        return why_students_data(path) if path.is_file() and not self._is_source_notebook(path) else None
+        if not path.is_file() or self._is_source_or_chapter(path) or self._is_as_bundled(path):
+            return None
+        return why_students_data(path) or ("names a student" if self._names.are_in(path) else None)
 
-    def _is_source_notebook(self, path: Path) -> bool:
-        """Whether it is named after its assignment, or a handout was made from it."""
+    def _is_source_or_chapter(self, path: Path) -> bool:
+        """A source is named after its assignment, or a handout was made from it. A chapter is in the contents."""
         name = path.parent.name
-        if path.suffix != ".ipynb" or path.parent != self.course.source(name):
-            return False
-        return path.stem == name or (self.course.release(name) / path.name).exists()
+        if path.parent == self.course.source(name) and path.suffix in (".ipynb", ".md"):
+            return path.stem == name or (self.course.release(name) / path.with_suffix(".ipynb").name).exists()
+        inside = path.relative_to(self.root)
+        spellings = {inside.as_posix(), inside.with_suffix("").as_posix()}
+        return path.suffix == ".md" and not spellings.isdisjoint(self._words_of_contents)
+
+    def _is_as_bundled(self, path: Path) -> bool:
+        """The package's own data is about no student, even if one is called Jordan. A checkout proves nothing."""
+        original = bundled_course() / path.relative_to(self.root)
+        return bundled_course() != self.root and original.is_file() and filecmp.cmp(path, original, shallow=False)
 
     def take_handout(self, name: str) -> None:
         """Take it only if it could be published, which it cannot once somebody has worked in it."""

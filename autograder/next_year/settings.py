@@ -5,8 +5,10 @@ The file's own text is not copied, since its comments, variables and code may na
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
 from pprint import pformat
@@ -20,12 +22,14 @@ from traitlets.config.loader import LazyConfigValue
 from .. import hooks
 from ..course.config import read_config_in
 
+COURSE_ID = "CourseDirectory.course_id"
+YEAR_AT_THE_END = re.compile(r"-(20\d\d)$")
 # By "Section.name". Missing on purpose: due dates, extensions, lists of students, and the
 # places of the course, its gradebook and its exchange.
 ALLOWED = [
     *["Lenses.*", "Limits.*", "Gradescope.*"],
     *["Deadlines.timezone", "Deadlines.lms_timezone", "Deadlines.percent_per_day", "Deadlines.grace_minutes"],
-    *["CourseDirectory.course_id", "CourseDirectory.*_directory", "CourseDirectory.directory_structure"],
+    *[COURSE_ID, "CourseDirectory.*_directory", "CourseDirectory.directory_structure"],
     *["CourseDirectory.ignore", "CourseDirectory.include", "CourseDirectory.max_*", "CourseDirectory.groupshared"],
     *["Autograde.exclude_overwriting", "*.permissions", "Exchange.timezone", "Exchange.timestamp_format"],
     *["ExecutePreprocessor.*", "NotebookClient.*", *(f"{step}.*" for step in preprocessors.__all__)],
@@ -54,6 +58,7 @@ class CarriedSettings:
     """The new file's text, and what became of the old one's settings."""
 
     text: str = ""
+    course_id: str = ""  # the new one, if the old course had any
     left_behind: list[str] = field(default_factory=list)  # by name alone, since a value may be about a student
     paths: list[Path] = field(default_factory=list)  # what the settings name inside the course, from its folder
 
@@ -92,6 +97,9 @@ def _for_the_new_course(name: str, value: Any, root: Path, carried: CarriedSetti
     """The value with its paths no longer leading into the old course. Raises ValueError if it must stay behind."""
     if not _is_among(name, ALLOWED):
         raise ValueError(name)
+    if name == COURSE_ID and value:
+        carried.course_id = _next_id(str(value))
+        return carried.course_id
     if not _is_among(name, PATHS) or not value or isinstance(value, LazyConfigValue):
         return value
     if isinstance(value, list | tuple):
@@ -104,6 +112,14 @@ def _for_the_new_course(name: str, value: Any, root: Path, carried: CarriedSetti
     if _is_among(name, [MUST_BE_INSIDE]) and name != SOURCES:
         raise ValueError(name)
     return str(path)
+
+
+def _next_id(old: str) -> str:
+    """nbgrader's exchange files work by the course's id, so under the old one it would hand over last year's."""
+    year = date.today().year
+    if ending := YEAR_AT_THE_END.search(old):
+        year = max(year, int(ending[1]) + 1)
+    return f"{YEAR_AT_THE_END.sub('', old)}-{year}"
 
 
 def _statements(name: str, value: Any) -> list[str]:

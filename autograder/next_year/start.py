@@ -33,6 +33,8 @@ def start_from(old: Path, new: Path) -> list[str]:
     if settings.left_behind:
         lines.append(f"Settings left behind: {', '.join(settings.left_behind)}.")
     lines.append(f"{CONFIG_FILE} was written anew, without its comments and code. Set this year's deadlines in it.")
+    if settings.course_id:
+        lines.append(f"Its course_id is now {settings.course_id}, so that nbgrader's exchange keeps the years apart.")
     if material.to_release:
         lines.append(f"Run `lenses release` there, for the handouts of {', '.join(material.to_release)}.")
     return lines + unmade_links

@@ -5,12 +5,17 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+from ..course.course import Course
 from ..course.private import DAMAGED_ARCHIVE, SECRET_REGION
+from ..lms.collecting.names import WORD, spellings_of
+from ..lms.collecting.origin import origins_of_all
 from ..lms.exporting.sheet import read_sheet
 from ..lms.systems.known import SYSTEMS
 from ..model.errors import LensesError
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".txt")
+NOTE_SUFFIXES = (".md", *SHEET_SUFFIXES)
+NAME_LENGTHS = (1, 2, 3)  # in words
 LARGEST_SHEET = 32 * 2**20  # bytes; a larger table is data, and is not read
 # How the files of `lenses export` and `nbgrader export` begin, and a class list for `nbgrader db student import`.
 TABLE_HEADINGS = [{"student", "name", "lms_id"}, {"assignment", "student_id", "raw_score"}, {"id", "lms_user_id"}]
@@ -29,6 +34,23 @@ def why_students_data(path: Path) -> str | None:
     if any(member.endswith(".ipynb") for member in _members(path)):
         return "is an archive of notebooks"
     return None
+
+
+class StudentNames:
+    """The ids and full names of all whose work a course holds."""
+
+    def __init__(self, course: Course) -> None:
+        everyone = (one for name in course.assignments() for one in origins_of_all(course, name).items())
+        spellings = {spelling for student, origin in everyone for spelling in spellings_of(student, origin)}
+        self._spellings = {spelling for spelling in spellings if not spelling.isdecimal()}  # data is full of numbers
+
+    def are_in(self, path: Path) -> bool:
+        """Whether a note or a table names any of them."""
+        if not self._spellings or path.suffix.lower() not in NOTE_SUFFIXES or path.stat().st_size > LARGEST_SHEET:
+            return False
+        words = WORD.findall(path.read_text("utf-8", errors="replace").lower())
+        phrases = ("".join(words[start : start + length]) for length in NAME_LENGTHS for start in range(len(words)))
+        return not self._spellings.isdisjoint(phrases)
 
 
 def _was_handed_in(notebook: Path) -> bool:

@@ -1,6 +1,7 @@
 """`lenses init NEW --from OLD` takes the teaching material and the settings, and nothing about a student."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -56,6 +57,7 @@ def test_nothing_about_a_student_reaches_the_new_course(tmp_path):
         "solutions/sheet.csv": SAMPLES["Canvas"].unfilled().replace("Twin", STUDENT),
         "solutions/.git/HEAD": STUDENT,
         "notes.txt": STUDENT,
+        "book/to do.md": f"Ask {STUDENT.title()} about the doctor's note.",
         "exercises/notes.txt": STUDENT,
     }
     write(old, strays | {".git/HEAD": STUDENT})
@@ -77,11 +79,23 @@ def test_nothing_about_a_student_reaches_the_new_course(tmp_path):
     course = Course.open(new)
     assert dict(course.config.Deadlines) == {"timezone": "Europe/London", "percent_per_day": 10}
     assert (course.limits.cell_seconds, course.config.Autograde.Execute.timeout) == (10, 45)
+    assert re.fullmatch(r"three-lenses-20\d\d", course.id) and course.id in said
     assert course.settings.readable == ("data",) and course.feedback("a", "travel").is_relative_to(new)
     hand_in(new, "a", travel_notebook())
     assert {student: record["score"] for student, record in grade(new, "travel").items()} == {"a": 6}
     assert (new / "gradebook.db").exists() and course.seed() != Course.open(old).seed()
     assert "autograder.hooks" in course.config.Autograde.exporter_class
+
+
+def test_material_that_names_a_student_is_kept_and_the_id_moves_on_a_year(tmp_path):
+    old = make_course(tmp_path / "old", 'c.CourseDirectory.course_id = "stats-2098"')
+    hand_in(old, "jordan", travel_notebook())
+    write(old, {"_toc.yml": "root: book/index", "book/index.md": "Thanks to Jordan."})
+    shutil.copytree(REPO / "solutions/inference", old / "solutions/inference")
+    assert "Jordan" in (old / "solutions/inference/gapminder.csv").read_text()
+    lenses(tmp_path, "init", "new", "--from", "old")
+    assert {"book/index.md", "solutions/inference/gapminder.csv"} <= files_in(tmp_path / "new")
+    assert Course.open(tmp_path / "new").id == "stats-2099"
 
 
 def test_an_ordinary_nbgrader_course_stays_one(tmp_path):

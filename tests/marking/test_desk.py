@@ -29,11 +29,13 @@ from ordinary import make_ordinary_course, ordinary_notebook
 from readers import feedback_text
 from support import REPO, grade, hand_in, lenses, new_cell
 
+from autograder.lms.collecting.origin import Origin
 from autograder.marking.anonymity import Redactor
 from autograder.marking.ordering import similar_together
 from autograder.marking.publishing import publish
 from autograder.model.errors import LensesError
 from autograder.model.marking import DecisionChange, Item, ItemChange, Marking
+from autograder.model.result import ShownCell
 
 
 def groups(desk, question=WHY):
@@ -181,6 +183,36 @@ def test_a_changed_answer_shows_what_changed_and_holds_up_the_export(root, desk)
     assert "changed since marking" in lenses(root, "export", "hw", ok=False).stderr
 
 
+def test_an_overruled_score_has_to_be_confirmed_when_a_mended_check_gives_another(root, desk):
+    write_source(root, test="assert double(2) == 4\nassert double.__doc__ is None")
+    for student in ("anna", "bert"):
+        submit(root, student, "", code='def double(x):\n    "Twice x."\n    return 2 * x')
+    grade(root, "hw")
+    desk.exchange([], "")
+    for student, points in (("anna", 1), ("bert", 2), ("cleo", 0)):
+        give(desk, student, base=points, question=DOUBLE)
+    write_source(root)
+    grade(root, "hw")
+    refusal = lenses(root, "export", "hw", ok=False).stderr
+    assert refusal.count("double (changed since marking)") == 1
+    assert standing(desk, "anna", DOUBLE)["value"] == Marking(1, stale=True)
+    give(desk, "anna", base=None, question=DOUBLE)
+    assert "changed since marking" not in lenses(root, "export", "hw", ok=False).stderr
+    assert "double 2 / 2" in feedback_text(root, "anna", "hw")
+
+
+def test_a_typed_score_has_to_be_confirmed_when_its_question_is_worth_other_points(root, desk):
+    give(desk, "anna", base=3)
+    give(desk, "cleo", [1, 2])
+    give(desk, "fern", base=0)
+    source = root / "source/hw/hw.ipynb"
+    source.write_text(source.read_text().replace('"points": 3', '"points": 2'))
+    records = grade(root, "hw")
+    assert [student for student in records if "changed since" in str(records[student]["notes"])] == ["anna"]
+    assert "anna: why (changed since marking)" in lenses(root, "export", "hw", ok=False).stderr
+    assert scores_in_formgrader(root) == {"anna": 3, "cleo": 2, "fern": 0}
+
+
 def test_a_decision_on_a_flag_lasts_until_the_work_changes(root, desk):
     flagged = {desk.roster.students[one["student"]].id: one for one in desk.outline()["flagged"]}
     assert list(flagged) == ["gina", "fern"]
@@ -230,7 +262,17 @@ def test_names_are_taken_out_of_the_work_unless_they_are_asked_for(root):
 @pytest.mark.parametrize("name", ["Student Mean", "Mean, Student", "Student Middle Mean", "Mean, Student Middle"])
 def test_a_full_name_is_hidden_but_not_the_words_in_it(name):
     text = "By student mean: the mean of a student, in Student_Mean.ipynb, is 12."
-    assert Redactor("12", name).text(text) == "By [name]: the mean of a student, in [name].ipynb, is 12."
+    assert Redactor("12", Origin(name)).text(text) == "By [name]: the mean of a student, in [name].ipynb, is 12."
+
+
+def test_a_name_is_known_from_a_canvas_id_alone():
+    redactor = Redactor("omeanstudentmiddle_101", Origin(lms="Canvas"))
+    assert redactor.text("Student Middle O'Mean, or O’Mean, Student Middle: mean 101") == "[name], or [name]: mean 101"
+
+
+def test_no_part_of_an_answer_is_hidden_for_looking_like_a_name():
+    answer = ShownCell("written", "markdown", "Name: ridge regression. Group A has the higher mean.", by_student=True)
+    assert Redactor("Group_A_7", Origin("Group A")).cell(answer) == answer
 
 
 def test_marks_of_the_first_release_open_whole(tmp_path):
