@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
+from ..course.bundled import bundled_course
 from ..course.course import LOCAL_BOOK, SET_BOOK_URL, Course
 from ..course.notebooks.stubs import put_in_own_stubs
 from ..course.source import SourceFiles, sort_source
@@ -92,7 +93,7 @@ def replace_handout(course: Course, name: str, files: Files) -> list[str]:
         _write_folder(fresh, files)
         if course.directory.groupshared:
             _share_with_group(fresh)
-        ours = {*written.items(), *_last_written(record).items()}
+        ours = {*written.items(), *_last_written(record).items(), *_as_bundled(folder).items()}
         if work := sorted(
             path for path, digest in _digests(_read_folder(folder)).items() if (path, digest) not in ours
         ):
@@ -185,6 +186,12 @@ def _last_written(record: Path) -> dict[str, str]:
         return dict(json.loads(record.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+
+
+def _as_bundled(folder: Path) -> dict[str, str]:
+    """The digests of the handout that `lenses init` copied. In a checkout that is this folder, which proves nothing."""
+    bundled = bundled_course() / "exercises" / folder.name
+    return {} if bundled.resolve() == folder.resolve() else _digests(_read_folder(bundled))
 
 
 def _keep_copy(folder: Path, shelf: Path) -> Path:

@@ -39,12 +39,16 @@ def init(folder: Path, old: Path | None) -> None:
 
     copy_course(folder)
     write_workflow(folder)
-    say(f"The course is in {folder}. From there, run `lenses grade NAME DOWNLOAD.zip`.")
+    say(
+        f"The course is in {folder}. Run the other commands from there. Next:\n"
+        "  1. In nbgrader_config.py, set the book's address and your deadlines.\n"
+        "  2. Run `lenses release` to write the handouts, and `lenses book` to build the site.\n"
+        "  3. When work has been handed in, run `lenses grade NAME DOWNLOAD.zip`."
+    )
 
 
 @lenses.command()
 @click.argument("name", required=False)
-@click.option("--trust-submissions", is_flag=True, hidden=True, expose_value=False)  # the demo always does
 def demo(name: str | None) -> None:
     """Grade a generated class in a scratch folder, even where there is no isolation, and then mark it."""
     from ..grading.pool import local_pool
@@ -135,7 +139,7 @@ def grade(
 @click.argument("name")
 @click.argument("files", metavar="[FILE]...", type=PATH, nargs=-1)
 @click.option("--split", "markers", metavar="N", help="Write a file for each of N markers, or for names with commas.")
-@click.option("--merge", is_flag=True, help="Take in the FILEs that the markers sent back.")
+@click.option("--merge", is_flag=True, help="Take in the FILEs that the markers sent back, or a folder of them.")
 @click.option("--as", "marker", metavar="YOUR_NAME", help="Who is marking.  [default: your login name]")
 @click.option("--port", type=click.IntRange(0, 65535), help="Where to listen.  [default: 8642, or any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")

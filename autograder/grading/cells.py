@@ -29,7 +29,9 @@ class RanCell:
 
     @property
     def name(self) -> str:
-        return f"cell [{self.number}] ({self.cell.id})" if self.cell.id else f"cell [{self.number}]"
+        """The ids of cells that are neither answers nor tests are often generated, and mean nothing to a reader."""
+        is_named = self.cell.id and self.cell.role not in ("locked", "given")
+        return f"cell [{self.number}] ({self.cell.id})" if is_named else f"cell [{self.number}]"
 
     def describe(self, error: Error) -> str:
         """A sentence about an error of this cell."""

@@ -16,7 +16,7 @@ from ..gradebook.progress import marker_progress, rename_holder
 from ..model.errors import LensesError
 from ..model.limits import MB
 from ..model.marking import Action, Change, ItemChange, MarkChange, Name, Refusal, place_of
-from ..reports.pages import points
+from ..reports.pages import counted, points
 from .desk import Desk
 from .document import course_mark
 from .standing import unsettled
@@ -79,7 +79,7 @@ def merge(desk: Desk, path: Path) -> list[str]:
             refused = {refusal.change for refusal in ledger.carry_out(replace(action, marker=file.marker))}
             made += [change for change in action.changes if change not in refused]
         marks = [change for change in made if isinstance(change, MarkChange)]
-        lines = [f"{path}: took in {len(marks)} marks from {file.marker}."]
+        lines = [f"{path}: took in {counted(len(marks), 'mark')} from {file.marker}."]
         lines += [f"  {file.marker} {_edit(change)}" for change in made if isinstance(change, ItemChange)]
         if orphaned := sum(1 for mark in marks if set(mark.after.items) - ledger.rubrics[mark.question].keys()):
             lines.append(f"  {orphaned} of them use an item that has since been removed, and now counts for nothing.")
@@ -99,7 +99,7 @@ def what_is_left(desk: Desk) -> Iterator[str]:
         yield from waiting[:MOST_LISTED]
     for marker in progress:
         if marker.left:
-            yield f"Of {marker.marker}'s {marker.share} answers, {marker.left} still wait for a mark."
+            yield f"Still to mark in {marker.marker}'s share: {marker.left} of {marker.share}."
 
 
 def _without_second_thoughts(actions: list[Action]) -> list[Action]:

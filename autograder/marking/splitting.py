@@ -9,8 +9,10 @@ from itertools import chain, count
 from pathlib import Path
 
 from ..course.writing import write_atomically
-from ..gradebook.progress import give_share
+from ..gradebook.progress import give_share, marker_progress
 from ..model.errors import LensesError
+from ..model.listing import listed
+from ..reports.pages import counted
 from .desk import Desk
 from .document import marking_page
 from .standing import Json
@@ -57,16 +59,24 @@ def split(desk: Desk, markers: Sequence[str]) -> Iterator[str]:
     if len(waiting) < len(markers):
         yield f"There are only {len(waiting)} different answers to mark, so not everyone gets a file."
         markers = markers[: len(waiting)]
+    with desk.ledger(only_reads=True) as ledger:
+        holders = [one.marker for one in marker_progress(ledger) if one.left]
+    if holders:
+        yield (
+            f"Some of these answers were given to {listed(holders)} before, and their marks have not been merged. "
+            "To have nothing marked twice, merge those first, and then split again."
+        )
     folder = _new_folder(desk)
     for number, marker in enumerate(markers):
         groups = waiting[len(waiting) * number // len(markers) : len(waiting) * (number + 1) // len(markers)]
         path = folder / f"{desk.name}-{marker}.html"
         _write_share(desk, path, marker, groups, standing)
         answers = sum(len(group.students) for group in groups)
-        yield f"Wrote {path}, with {answers} answers, of which {len(groups)} are different."
+        identical = f" Identical ones come once, which leaves {len(groups)}." if len(groups) < answers else ""
+        yield f"Wrote {path}, with {counted(answers, 'answer')}.{identical}"
     yield (
         "Send each marker their file. It holds the model answers, so keep it from students. "
-        f"When their marks come back, run `lenses mark {desk.name} --merge FILE...`."
+        f"Put the files that they send back into a folder, and run `lenses mark {desk.name} --merge FOLDER`."
     )
 
 

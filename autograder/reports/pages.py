@@ -15,6 +15,11 @@ def points(value: float | None) -> str:
     return "–" if value is None else f"{round(value, SCORE_DECIMALS):.10g}"
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 answer" or "2 answers"."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def sentence(text: str) -> Markup:
     """Text in which `backticks` mark code."""
     html = escape(text)
@@ -29,7 +34,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters.update(points=points, sentence=sentence)
+TEMPLATES.filters.update(points=points, counted=counted, sentence=sentence)
 
 
 def render_page(name: str, **values: object) -> bytes:

@@ -22,25 +22,34 @@ def print_students(assignment: Assignment, tally: Tally) -> None:
         return
     table = Table(box=box.SIMPLE_HEAD)
     table.add_column("Student", overflow="fold")
-    table.add_column(f"Score /{points(assignment.max_score)}", justify="right", no_wrap=True)
+    table.add_column(f"Automatic /{points(assignment.max_score)}", justify="right", no_wrap=True)
     table.add_column("Notes", overflow="fold")
     for row in rows:
-        who = f"{row.name} ({row.student})" if row.name else row.student
-        score = "not graded" if row.score is None else points(row.score)
-        table.add_row(printable(who), score, printable(_notes(row)), style="yellow" if row.flags else None)
+        cells = [_who(row), _score(row.score), _notes(row)]
+        table.add_row(*map(printable, cells), style="yellow" if row.flags else None)
     Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def _score(score: float | None) -> str:
+    return "not graded" if score is None else points(score)
+
+
+def _who(row: StudentSummary) -> str:
+    """Moodle's and Brightspace's ids hold the name already."""
+    return row.student if row.name.replace(" ", "_") in row.student else f"{row.name} ({row.student})"
 
 
 def _notes(row: StudentSummary) -> str:
     flags = ["NEEDS ATTENTION:", *row.flags] if row.flags else []
-    return " ".join([*flags, *row.repairs, ", ".join(row.mistakes)])
+    mistakes = [f"Mistakes: {', '.join(row.mistakes).replace('_', ' ')}."] if row.mistakes else []
+    return " ".join([*flags, *row.repairs, *mistakes])
 
 
 def summary_lines(assignment: Assignment, tally: Tally, report: Path) -> list[str]:
     """What is said about the class as a whole."""
     lines = [line for remarks in tally.remarks.values() for line in remarks]
     for change in sorted(tally.changes):
-        lines.append(f"Score changed: {change.student} from {points(change.before)} to {points(change.after)}")
+        lines.append(f"Score changed: {change.student} from {_score(change.before)} to {_score(change.after)}")
     lines.append(
         f"{len(tally.scores)} of {len(tally.rows)} submissions graded, with a median of {points(tally.median)} of "
         f"{points(assignment.max_score)} automatic points. Needing attention: {len(tally.needing_attention)}."

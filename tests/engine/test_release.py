@@ -8,7 +8,9 @@ import pytest
 from folded import after_folded_cell, carried
 from support import EXAMPLE, REPO, grade, hand_in, lenses, make_course, scores, travel_notebook
 
+from autograder.authoring.handout import replace_handout
 from autograder.checks.wire import unpack
+from autograder.course.course import Course
 
 HANDOUT = "exercises/travel/travel.ipynb"
 DIAGNOSES = {
@@ -92,6 +94,12 @@ def test_the_self_check_names_the_libraries_that_grading_lacks(released, tmp_pat
 def test_a_declared_library_has_to_be_installed(tmp_path):
     make_course(tmp_path, "c.Lenses.libraries = ['not_a_module_here']")
     assert "must list modules that are installed" in release(tmp_path, ok=False)
+
+
+def test_the_handout_that_came_with_the_course_is_not_taken_for_work(tmp_path):
+    course = Course.open(make_course(tmp_path))
+    shutil.copytree(REPO / "exercises/price", course.release("price"))
+    assert replace_handout(course, "price", {"price.ipynb": b"{}"}) == []
 
 
 def test_a_stale_handout_is_noticed(released, tmp_path):

@@ -175,6 +175,31 @@ def test_a_lost_connection_and_a_conflict_are_shown_and_nothing_is_lost(root, co
         assert scores_in_formgrader(root, "double") == {"fern": 1.5}
 
 
+def test_an_outdated_overruling_gives_way_to_the_checks_with_one_key(root, context):
+    mark_in_formgrader(root, "fern", 0.5, "double")
+    write_source(root, test="assert callable(double)")
+    grade(root, "hw")
+    with Served(root) as server:
+        ada = Marker(context, server.address)
+        ada.press("g")
+        ada.sees("#callout", "The checks now give 2 of 2.")
+        ada.loaded()
+        ada.press("o")
+        ada.sees("#callout", "Not graded")
+        ada.saved()
+    assert scores_in_formgrader(root, "double") == {}
+
+
+def test_a_marker_is_asked_before_closing_a_file_whose_marks_were_not_sent_back(root, context):
+    lenses(root, "mark", "hw", "--split", 1)
+    ada = Marker(context, (root / "reports/hw-marking/hw-marker-1.html").as_uri())
+    ada.press("f")
+    with ada.page.expect_event("dialog") as asked:
+        ada.page.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+
+
 TAG = "<img src=x onerror=window.ran=1>"
 HOSTILE = f"""{TAG} </script><script>window.ran=1</script> <!-- ${TAG}$ $\\href{{javascript:window.ran=1}}{{x}}$
 [link](javascript:window.ran=1) ![x" onerror="window.ran=1](x.png) $\\text{{{TAG}}}$ and $x^2$ \ud800"""

@@ -40,7 +40,8 @@ def test_a_second_split_leaves_the_first_files_alone(root):
     lenses(root, "mark", "hw", "--split", 1)
     first = root / "reports/hw-marking/hw-marker-1.html"
     content = first.read_bytes()
-    assert "hw-marking-2" in lenses(root, "mark", "hw", "--split", 1).stdout
+    said = lenses(root, "mark", "hw", "--split", 1).stdout
+    assert "hw-marking-2" in said and "were given to marker-1 before" in said
     assert first.read_bytes() == content
 
 

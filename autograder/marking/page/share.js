@@ -22,7 +22,8 @@ export async function connect(outlineChanged) {
     takeUpKeptActions();
     announce();
   });
-  addEventListener("beforeunload", (event) => isForgetful && unsent() && event.preventDefault());
+  // A private window accepts everything and then forgets it, and a page cannot tell that it is in one.
+  addEventListener("beforeunload", (event) => unsent() > 0 && event.preventDefault());
 }
 
 const unsent = () => store.pending.length - sentBack;
