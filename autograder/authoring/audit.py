@@ -56,7 +56,7 @@ class Audit:
             return
         suite, mistakes = self.bench.suite, self.assignment.mistakes.items
         asked = {question for notebook in self.assignment.notebooks for question in questions_of(notebook)}
-        named = {check.question for check in suite.checks}
+        named = {check.question for check in [*suite.checks, *suite.hints]}
         named |= {variant.question for variant in [*mistakes, *self.assignment.right_answers.items]}
         for question in sorted(named - asked):
             yield f'The notebook has no question {question}. Put check("{question}", points=...) below its answer.'
@@ -107,6 +107,7 @@ class Audit:
                 for number, seed in enumerate(self.seeds):
                     yield from self._in_grading(notebook, student, seed, f"under seed {number}")
                 yield from self._in_self_check(notebook, student, self_check)
+                yield from self._hints(notebook, student)
                 yield from self._mistakes_cost_once(notebook, student)
                 yield from self._mutants(notebook, student)
             for question in questions_of(notebook):
@@ -154,6 +155,18 @@ class Audit:
         for signature in examiner.key(question).signatures:
             if can_name and all(reply.error for reply in signature.replies.values()):
                 yield f"The mistake {signature.mistake.name} returns no value {where}, so any error would match it."
+
+    def _hints(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
+        """A hint that a right answer fails would blame a student for something that is not wrong."""
+        judge = self.bench.judge(notebook, self.seeds[0])
+        for question in questions_of(notebook):
+            for hint in judge.hints(question):
+                if (result := judge.on_reference(hint)).outcome != "passed":
+                    yield f"The reference fails the hint {hint.name}: {result.reason}"
+                    continue
+                for answer in _answers_to(question, self.assignment.right_answers):
+                    if (result := judge.run(hint, student.as_variant(answer)).result).outcome != "passed":
+                        yield f"The right answer {answer.name} fails the hint {hint.name}: {result.reason}"
 
     def _mistakes_cost_once(self, notebook: Notebook, student: TrialStudent) -> Iterator[str]:
         judge = self.bench.judge(notebook, self.seeds[0])

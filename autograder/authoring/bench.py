@@ -56,7 +56,7 @@ class Bench:
 class Judge(LiveExaminer):
     """Examines as grading does, under any seed, and keeps nothing from the author."""
 
-    explains = False  # a diagnosis is for students, and would slow the trial of hundreds of mutants
+    diagnoses = False  # a diagnosis is for students, and would slow the trial of hundreds of mutants
 
     def on_reference(self, check: Check) -> CheckResult:
         """How the check ends with the reference in the student's place."""

@@ -34,7 +34,7 @@ def recorded_replies(bench: Bench) -> dict[str, Any]:
 
 
 def _record(recording: Recording, question: str, public: Judge, second: Judge) -> None:
-    for check in public.checks(question):
+    for check in [*public.checks(question), *public.hints(question)]:
         recording.references[check.name] = public.rehearsal(check).as_reference.log()
         recording.guides[check.name] = _guide_to(check, public)
     key = recording.keys[question] = _without_answers(public.key(question), second.key(question))

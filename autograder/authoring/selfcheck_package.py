@@ -56,7 +56,8 @@ def visible_checks(bench: Bench) -> str:
     """The part of the file of checks that students get, or "" if the assignment has none."""
     if not bench.assignment.checks:
         return ""
-    visible = {check.name.partition("[")[0] for check in bench.suite.checks if check.visible}
+    checks = [*bench.suite.checks, *bench.suite.hints]
+    visible = {check.name.partition("[")[0] for check in checks if check.visible}
     return visible_part(bench.assignment.checks, visible)
 
 

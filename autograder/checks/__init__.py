@@ -2,6 +2,7 @@
 
 from .comparing.compare import expect, expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
 from .comparing.multiple_choice import choices, expect_choice
+from .explaining.hints import expect_example
 from .markers import mistake, right_answer
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "expect",
     "expect_choice",
     "expect_close",
+    "expect_example",
     "expect_inputs_unchanged",
     "expect_plot",
     "mistake",

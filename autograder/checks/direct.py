@@ -9,7 +9,7 @@ from typing import Any, Self
 import pytest
 
 OUR_FIXTURES = {"student", "reference", "rng", "private"}
-KNOWN_MARKS = {"question", "visible", "parametrize"}
+KNOWN_MARKS = {"question", "hint", "visible", "parametrize"}
 
 
 @dataclass(frozen=True, eq=False)

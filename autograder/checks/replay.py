@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 from .calls import Call, Caller, Error, Log, Reply
 from .comparing.compare import is_close
-from .examiner import Examiner
+from .examiner import Attempt, Examination, Examiner
 from .explaining.arguments import Parameters
 from .explaining.probing import Probe
 from .explaining.recognise import Key, Likeness, Signature
 from .explaining.variations import Variation
 from .explaining.verdicts import Censor, on_form, uncensored
-from .findings import CheckResult, Findings, Mistake
+from .findings import CheckResult, Mistake
 from .reaching.kinds import Guide
+from .reaching.proxy import Link
 from .suite import PUBLIC_SEED, Check, Suite
 from .values import Callback, Opaque, replacing
 from .wire import encode, pack, unpack
@@ -46,19 +47,19 @@ class Recording(NamedTuple):
 class RecordedExaminer(Examiner):
     """Judges with the visible checks and a packed `Recording`."""
 
+    visible_only = True
+
     def __init__(self, suite: Suite, recording: dict[str, Any]) -> None:
         super().__init__(suite, PUBLIC_SEED, reveal=True)
         self.recording = recording
 
-    def checks(self, question: str) -> list[Check]:
-        return [check for check in self.suite.of(question) if check.visible]
-
-    def assess(self, question: str, student: Caller, censor: Censor = uncensored) -> Findings:
+    def examine(self, question: str, student: Caller, censor: Censor = uncensored) -> Examination:
         """A variable needs no visible check, since one could hardly test it without giving it away."""
         if self.checks(question):
-            return super().assess(question, student, censor)
+            return super().examine(question, student, censor)
         outcome, reason = on_form(question, student, self.recording["variable_kinds"][question])
-        return Findings((CheckResult(ONLY_THE_FORM, 0, outcome, reason),))
+        result = CheckResult(ONLY_THE_FORM, 0, outcome, reason)
+        return Examination(question, student, censor, {ONLY_THE_FORM: Attempt(result, Link(student))})
 
     def reference(self, check: Check) -> Caller:
         log = self._log(check.name)
@@ -90,7 +91,7 @@ class RecordedExaminer(Examiner):
 
     def right_replies(self, question: str) -> Iterator[tuple[Call, Reply]]:
         """Every reply of the reference that the recording holds for a question."""
-        for check in self.checks(question):
+        for check in [*self.checks(question), *self.hints(question)]:
             yield from self._log(check.name)
         yield from ((probe.call, probe.right) for probe in self.key(question).probes if probe.right)
 

@@ -68,7 +68,7 @@ def begin(namespace: Namespace, book: str, about_data: str) -> None:
 def check(question: str) -> None:
     """Run the visible checks on one of your answers."""
     namespace = _callers_variables()
-    attempt = _assess(question, namespace)
+    attempt = _assess(question, namespace, explain=True)
     lines, link = _explanation(attempt), ""
     if mistake := attempt.findings.mistake:
         lines.append(f"Likely mistake: {mistake.hint}")
@@ -173,7 +173,7 @@ def _library_warning(namespace: Namespace) -> list[str]:
     ]
 
 
-def _assess(question: str, namespace: Namespace) -> _Attempt:
+def _assess(question: str, namespace: Namespace, explain: bool = False) -> _Attempt:
     known = [name for name, test in _all_tests() if test is None]
     if question not in known:
         raise ValueError(f"There is no question {question!r}. This assignment has: {', '.join(known)}.")
@@ -188,7 +188,8 @@ def _assess(question: str, namespace: Namespace) -> _Attempt:
         return reply
 
     try:
-        findings = _examiner().assess(question, student)
+        examination = _examiner().examine(question, student)
+        findings = _examiner().explain(examination) if explain else examination.findings
     except KeyboardInterrupt:
         # It is raised again, so that "Run All" ends. IPython shows it as this sentence alone.
         interrupt = KeyboardInterrupt(INTERRUPTED)

@@ -42,6 +42,7 @@ class Check:
     question: str
     weight: float
     visible: bool
+    is_hint: bool  # it has no points, and is run only to explain a failure
     node: str  # how pytest finds it in the file
     direct: DirectCall | None  # None if only pytest can run it
 
@@ -54,7 +55,8 @@ class Suite:
         self.private = private
         collector = _Collector()
         self._pytest(collector)
-        self.checks = collector.checks
+        self.checks = [check for check in collector.checks if not check.is_hint]
+        self.hints = [check for check in collector.checks if check.is_hint]
         if collector.problems:
             raise BrokenChecksError(" ".join(collector.problems))
 
@@ -63,12 +65,14 @@ class Suite:
 
     def run(self, check: Check, student: Proxy, reference: Proxy, seed: str) -> BaseException | None:
         """What the check raised, or None if it ran to its end. Its inputs depend on its name and the seed alone."""
+        if check.is_hint:  # its inputs are shown, so they must owe nothing to a secret
+            seed = PUBLIC_SEED
         digest = hashlib.sha256(f"{seed}:{check.name}".encode()).digest()
         fixtures = {
             "student": student,
             "reference": reference,
             "rng": SteadyGenerator(list(digest)) if seed == PUBLIC_SEED else np.random.default_rng(list(digest)),
-            "private": None if check.visible else self.private,
+            "private": None if check.visible or check.is_hint else self.private,
         }
         with np.errstate(all="ignore"), restoring_random_state():
             random.seed(digest)
@@ -105,6 +109,7 @@ def restoring_random_state() -> Iterator[None]:
 class _Plugin:
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "question(function, weight=1): the question that a check grades")
+        config.addinivalue_line("markers", "hint(function): the question whose wrong answers it explains")
         config.addinivalue_line("markers", "visible: the check is copied into the handout")
 
 
@@ -122,7 +127,7 @@ class _Collector(_Plugin):
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         for item in session.items:
-            mark = item.get_closest_marker("question")
+            mark = item.get_closest_marker("hint") or item.get_closest_marker("question")
             if mark and mark.args and isinstance(item, pytest.Function):
                 self.checks.append(_as_check(item, mark))
             else:
@@ -194,6 +199,7 @@ def _as_check(item: pytest.Function, question: pytest.Mark) -> Check:
         question=question.args[0],
         weight=question.kwargs.get("weight", 1),
         visible=item.get_closest_marker("visible") is not None,
+        is_hint=question.name == "hint",
         node=item.nodeid,
         direct=DirectCall.of(item),
     )

@@ -79,9 +79,6 @@ class LiveExaminer(Examiner):
         self._key = cache(self._make_key)
         self._varied: dict[bytes, Reply | None] = {}
 
-    def checks(self, question: str) -> list[Check]:
-        return [check for check in self.suite.of(question) if check.visible or not self.visible_only]
-
     def reference(self, check: Check) -> Caller:
         """A check mostly asks the reference the same things for every student, so the rehearsal's replies serve."""
         rehearsed = iter(self.rehearsal(check).as_reference.messages)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from ..checks.calls import TIMEOUT, Call, Caller, Error, Reply
+from ..checks.examiner import Examination
 from ..checks.findings import Findings, Outcome
 from ..checks.reaching.kinds import OBJECT, TABLES, kind_of
 from ..model.assignment import Cell
@@ -58,10 +59,10 @@ class CheckScorer:
         """What a variable earns as it stood at its check's cell, if that is more."""
         if at_the_end.outcome in ("passed", "grader_error") or not self.examiner.is_variable(question):
             return None
-        findings = self.examiner.assess(
-            question, redirected(self.session.call, question, as_checked(question)), self.disclosure.censor
-        )
-        return findings if findings.share > at_the_end.share and findings.outcome != "grader_error" else None
+        student = redirected(self.session.call, question, as_checked(question))
+        earlier = self.examiner.examine(question, student, self.disclosure.censor)
+        is_better = earlier.findings.share > at_the_end.share and earlier.findings.outcome != "grader_error"
+        return self.examiner.explain(earlier) if is_better else None
 
     def _assess(self, question: str, wrong: list[str]) -> tuple[Findings, list[str]]:
         """A mistake costs once, so the reference answers in place of earlier wrong functions and variables.
@@ -75,39 +76,39 @@ class CheckScorer:
             helped.add(call.function)
             return self.examiner.session.call(call)
 
-        def examine_with(stand_ins: StandIns) -> Findings:
+        def examine_with(stand_ins: StandIns) -> Examination:
             return self._examine(question, partial(self.session.call, stand_ins=stand_ins, reference=stand_in))
 
         replaceable = list(filter(self.examiner.is_plain_data, wrong))
         functions = tuple(name for name in replaceable if not self.examiner.is_variable(name))
         best, helpers = examine_with(StandIns(functions)), sorted(helped)
-        if helped and best.outcome != "passed":
+        if helped and best.findings.outcome != "passed":
             alone = examine_with(NO_STAND_INS)  # it may be written to suit the student's own version
-            if alone.share > best.share:
+            if alone.findings.share > best.findings.share:
                 best, helpers = alone, []
         variables = [name for name in replaceable if name not in functions and name in self._names_in_functions]
-        if variables and best.outcome != "passed":
+        if variables and best.findings.outcome != "passed":
             helped.clear()
             aided = examine_with(StandIns(functions, {name: self.examiner.value_of(name) for name in variables}))
-            if aided.share > best.share:
+            if aided.findings.share > best.findings.share:
                 best, helpers = aided, sorted([*helped, *variables])
-        return best, helpers
+        return self.examiner.explain(best), helpers
 
     @cached_property
     def _names_in_functions(self) -> set[str]:
         """The names that the notebook's functions use. No other variable can affect what a call gives."""
-        nodes = [node for item in self.disclosure.ran if item.number for node in statements(item.cell.text) or []]
+        nodes = [node for item in self.disclosure.ran if item.number for node in statements(item.cell.text)]
         functions = [node for node in walk(nodes) if isinstance(node, ast.FunctionDef | ast.Lambda)]
         return {node.id for node in walk(functions) if isinstance(node, ast.Name)}
 
-    def _examine(self, question: str, student: Caller) -> Findings:
+    def _examine(self, question: str, student: Caller) -> Examination:
         def noting_errors(call: Call) -> Reply:
             reply = student(call)
             if reply.error and not call.brief:
                 self.errors.setdefault(question, []).append(reply.error)
             return reply
 
-        return self.examiner.assess(question, noting_errors, self.disclosure.censor)
+        return self.examiner.examine(question, noting_errors, self.disclosure.censor)
 
     def _explain(self, question: str, findings: Findings) -> tuple[Outcome, str]:
         deciding = findings.deciding

@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # workers import this module, and must not pay for importing 
     from ..course.course import Course
 
 # Raise this whenever a change to the grader can change a score or a flag. The next `lenses grade` then regrades.
-GRADER_VERSION = 3
+GRADER_VERSION = 4
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,6 @@ def is_identifiable_by_singular_values(X):
 
 
 @right_answer("is_identifiable")
-def is_identifiable_by_rank_of_gram(X):
-    return np.linalg.matrix_rank(X.T @ X) == X.shape[1]
-
-
-@right_answer("is_identifiable")
 def is_identifiable_by_left_inverse(X):
     return np.allclose(np.linalg.pinv(X) @ X, np.eye(X.shape[1]))
 

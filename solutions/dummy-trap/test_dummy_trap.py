@@ -7,7 +7,7 @@ each check of `min_norm_fit` on dependent columns starts with one, and no score 
 import numpy as np
 import pytest
 
-from autograder.checks import expect, expect_close, expect_inputs_unchanged, numbers
+from autograder.checks import expect, expect_close, expect_example, expect_inputs_unchanged, numbers
 
 TINY = 2.0**-50  # about 1e-15; a power of two, so that scaling by it adds no rounding error
 
@@ -156,6 +156,25 @@ def test_is_identifiable_despite_rounding(student, rng):
     expect_verdicts(student, rng, yes, no)
 
 
+def nearly_equal_columns(rng):
+    """Two columns agree to seven digits. X'X squares that gap, and with 30 columns its rank then comes out too low."""
+    X, _ = np.linalg.qr(independent(rng, 34, 30))
+    X[:, -1] = X[:, 0] + 1.3e-7 * X[:, -1]
+    return X
+
+
+@pytest.mark.visible
+@pytest.mark.question("is_identifiable")
+def test_is_identifiable_on_nearly_equal_columns(student, rng):
+    """Tells columns that are equal from columns that agree to seven digits."""
+    X = nearly_equal_columns(rng)
+    close = (
+        "columns that differ in their seventh digit, which is far more than rounding error. A loose cut-off does "
+        "this, and so does testing X'X, whose singular values are the squares of those of X"
+    )
+    expect_verdicts(student, rng, [(close, X)], [("a design with two equal columns", X[:, [0, 1, 0]])])
+
+
 @pytest.mark.question("is_identifiable", weight=3)
 def test_is_identifiable_on_dummies(student, rng):
     """Finds the dummy trap and other dependent columns, at any scale, and clears the codings that avoid it."""
@@ -176,6 +195,8 @@ def test_is_identifiable_on_dummies(student, rng):
 
 
 def why_not_null(X, v):
+    if np.abs(X @ v).max() < 1e-4 * np.abs(X).max():
+        return " It is close to a null direction, but further off than rounding error. Did you round it?"
     stretched = X.T @ X @ v
     if np.allclose(stretched, v * (v @ stretched) / (v @ v), atol=1e-7 * np.abs(stretched).max()):
         return " It is a singular vector of X, but not one whose singular value is zero."
@@ -396,3 +417,126 @@ def test_can_report_with_several_null_directions(student, rng):
     expect_reportable(
         student, X, allowed=mixtures, forbidden=[*(mixtures + null_directions), *(mixtures + combinations)]
     )
+
+
+# Hints have no points. They run after a question has failed, and the student reads the first step that goes wrong.
+
+
+@pytest.mark.visible
+@pytest.mark.hint("one_hot")
+def test_one_hot_by_hand(student):
+    labels, levels = np.array(["a", "c", "a", "b"]), ["c", "a", "b"]
+    why = "There is a row for each label, and the columns are c, a and b, in the order of levels."
+    expect_example(student.one_hot(labels, levels, False), [[0, 1, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], why)
+    why = "The column for c, which is levels[0], is left out. Those for a and b remain, and the row for c is all zeros."
+    expect_example(student.one_hot(labels, levels, True), [[1, 0], [0, 0], [1, 0], [0, 1]], why)
+    why = "No label is c, but that level still has its column, the first."
+    expect_example(student.one_hot(np.array(["b", "a"]), levels, False), [[0, 0, 1], [0, 1, 0]], why)
+    why = "These labels are names, not positions. Level 7 is left out although it never occurs, and 2 and 5 remain."
+    expect_example(student.one_hot(np.array([5, 2, 5]), [7, 2, 5], True), [[0, 1], [1, 0], [0, 1]], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("is_identifiable")
+def test_is_identifiable_by_hand(student):
+    for X, want, why in [
+        ([[1.0, 0], [1, 1], [1, 2]], True, "Neither column is a multiple of the other: two columns, and rank 2."),
+        ([[1.0, 2], [2, 4], [3, 6]], False, "The second column is twice the first: two columns, but rank 1."),
+        ([[1.0, 0], [1, 1]], True, "As many rows as columns are enough, if the columns are independent."),
+        ([[1.0, 0, 1], [0, 1, 1]], False, "The third column is the sum of the others: three columns, but rank 2."),
+        ([[1.0, 0], [2, 0], [3, 0]], False, "A column of zeros can have any coefficient."),
+        ([[1e-15, 0], [0, 1e-15], [0, 0]], True, "These columns are at right angles, however small their units."),
+        ([[1.0, 1], [2, 2], [3, 3.00001]], True, "These columns differ by far more than rounding error, about 1e-16."),
+    ]:
+        expect_example(student.is_identifiable(np.array(X)), want, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("null_direction")
+def test_null_direction_by_hand(student):
+    v = numbers(student.null_direction(np.array([[1.0, 3, 0], [2, 6, 1], [3, 9, 0], [0, 0, 1]])), (3,))
+    expect(
+        v[1] and np.allclose(v / -v[1], [3, -1, 0], atol=1e-6),
+        "The second column is 3 times the first, and the third is no multiple of them. So only the multiples of "
+        "[3, -1, 0] have X @ v = 0, and yours is not a non-zero multiple of that.",
+    )
+
+
+@pytest.mark.visible
+@pytest.mark.hint("min_norm_fit")
+def test_min_norm_fit_by_hand(student):
+    for X, y, want, why in [
+        ([[1.0, 0], [1, 1], [1, 2]], [3.0, 5, 7], [3, 2], "These columns are independent, and one fit is exact."),
+        ([[1.0, 0], [1, 0]], [3.0, 5], [4, 0], "The best w[0] is the mean, 4. Any w[1] will do, and 0 is shortest."),
+        ([[1.0, 1], [1, 1]], [3.0, 5], [2, 2], "Any w whose entries add up to 4 fits best. Equal shares are shortest."),
+        ([[1.0, 2]], [5.0], [1, 2], "Any w with w[0] + 2 w[1] = 5 fits exactly. The shortest points along the row."),
+        ([[1e-15], [2e-15]], [3e-15, 6e-15], [3], "Here y is exactly 3 times the column, however small the units."),
+        ([[1.0, 0], [0, 0.0002]], [3.0, 0.001], [3, 5], "A small column is no rounding error, and one fit is exact."),
+    ]:
+        expect_example(student.min_norm_fit(np.array(X), np.array(y)), want, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("same_predictions")
+def test_same_predictions_by_hand(student):
+    X = np.array([[1.0, 3, 0], [2, 6, 1], [0, 0, 1]])
+    for w in np.array([[2.0, 1, 4], [1, 3, 4], [0, 0, 0]]):
+        rival = numbers(student.same_predictions(X, w), (3,))
+        why = "The second column is 3 times the first, and only adding a multiple of [3, -1, 0] to w keeps X @ w."
+        expect(np.allclose(X @ rival, X @ w, atol=1e-5), f"{why} Your result minus w is no such multiple.")
+        expect(np.linalg.norm(rival - w) > 0.0009, f"{why} You add nothing to this w, or too little.")
+
+
+@pytest.mark.visible
+@pytest.mark.hint("to_reference_coding")
+def test_to_reference_coding_by_hand(student):
+    rule = "The intercept is level 1's prediction, and a contrast is how far another level lies above that."
+    for w, predictions, want in [
+        ([10.0, 1, 4, 9], "11, 14 and 19", [11, 3, 8]),
+        ([10.0, 3, -2.5], "13 and 7.5", [13, -5.5]),
+        ([10.0, 2, 4, 9, 1], "12, 14, 19 and 11", [12, 2, 7, -1]),
+    ]:
+        expect_example(student.to_reference_coding(np.array(w)), want, f"The levels predict {predictions}. {rule}")
+
+
+@pytest.mark.visible
+@pytest.mark.hint("to_shortest")
+def test_to_shortest_keeps_the_predictions(student):
+    for w, predictions in [([2.0, 3, 7], [2, 5, 9]), ([1.0, 4], [1, 5])]:
+        got = numbers(student.to_shortest(np.array(w)), (len(w) + 1,))
+        why = f"In reference coding this w gives the levels the predictions {predictions}, which must not change."
+        expect_example(got[0] + got[1:], predictions, why, "Your intercept plus each of your effects")
+
+
+@pytest.mark.hint("to_shortest")
+def test_to_shortest_by_hand(student):
+    for w, family, want in [
+        ([2.0, 3, 7], "[a, 2 - a, 5 - a, 9 - a]", [4, -2, 1, 5]),
+        ([1.0, 4], "[a, 1 - a, 5 - a]", [2, -1, 3]),
+        ([1, 2], "[a, 1 - a, 3 - a]", [4 / 3, -1 / 3, 5 / 3]),
+    ]:
+        why = f"Every {family} keeps the predictions, and its sum of squares is least at a = {want[0]:.4g}."
+        expect_example(student.to_shortest(np.array(w)), want, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("can_report")
+def test_can_report_by_hand(student):
+    equal_columns, thirds = [[1.0, 1], [2, 2], [4, 4]], [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]]
+    cases = [
+        (
+            equal_columns,
+            [3.0, 3],
+            True,
+            "With equal columns X @ w fixes w[0] + w[1], and c @ w is 3 times that.",
+        ),
+        ([[1.0, 0], [1, 1], [1, 2]], [0.0, 1], True, "The columns are independent, so X @ w fixes the whole of w."),
+        (thirds, [0.5, 0.7, 0.9], True, "Up to rounding, c is the sum of two rows, and c @ w that of two predictions."),
+    ]
+    for c in ([1.0, 0], [0.0, 1], [1.0, -1]):
+        cases.append((equal_columns, c, False, "Adding [1, -1] to w leaves X @ w as it is, but changes c @ w."))
+    for c in ([0.0, 1, 0], [0.0, 0, 1], [0.0, 1, 1], [0.0, 1, -1]):
+        why = "There are two null directions, as both w[1] and w[2] can change freely, and c @ w changes with them."
+        cases += [([[1.0, 0, 0]] * rows, c, False, why) for rows in (3, 1)]
+    for X, c, want, why in cases:
+        expect_example(student.can_report(np.array(X), np.array(c)), want, why)

@@ -23,6 +23,43 @@ def spreads_upside_down():
     return 22.7 + 0.61 * 1.3 / 1.1 * 2.6
 
 
+@mistake("hand_forecast", see="book/simple-regression.html#regression-to-the-mean", rtol=0.0005)
+def anomaly_kept():
+    """You gave December the same anomaly as June, which is a slope of 1. The least-squares slope is another."""
+    return 22.7 + 2.6
+
+
+@mistake("hand_forecast", see="book/simple-regression.html#slope-formula", rtol=0.02)
+def anomaly_alone():
+    """That is the forecast of December's anomaly. The question asks for the temperature itself."""
+    return 0.61 * 1.1 / 1.3 * 2.6
+
+
+@mistake("hand_forecast", see="book/simple-regression.html#slope-formula", rtol=0.004)
+def june_not_centred():
+    """You added the slope times June's temperature to December's mean. The line passes through both means, so the
+    slope acts on June's distance from its own mean."""
+    return 22.7 + 0.61 * 1.1 / 1.3 * 25.4
+
+
+@mistake("hand_forecast", see="book/simple-regression.html#slope-formula", rtol=0.01)
+def forecast_without_an_intercept():
+    """That is the slope times June's temperature. The line has an intercept too, which takes it through both means."""
+    return 0.61 * 1.1 / 1.3 * 25.4
+
+
+@mistake("hand_forecast", see="book/simple-regression.html#slope-formula", rtol=0.0006)
+def added_to_the_mean_of_june():
+    """That is June's mean plus the forecast anomaly. An anomaly in December is measured from December's mean."""
+    return 22.8 + 0.61 * 1.1 / 1.3 * 2.6
+
+
+@mistake("hand_forecast", see="book/simple-regression.html#correlation", rtol=0.0005)
+def z_score_taken_for_degrees():
+    """You added December's forecast z-score to its mean. A z-score counts standard deviations, not degrees."""
+    return 22.7 + 0.61 * 2
+
+
 def slope_from(n, sum_x, sum_y, sum_xx, sum_xy):
     return (n * sum_xy - sum_x * sum_y) / (n * sum_xx - sum_x**2)
 

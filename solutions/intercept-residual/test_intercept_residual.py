@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from autograder.checks import expect, expect_close, expect_inputs_unchanged, expect_plot, numbers, parts
+from autograder.checks import expect, expect_close, expect_example, expect_inputs_unchanged, expect_plot, numbers, parts
 
 PREDICTED = re.compile(r"predict|fitted|forecast|estimat|ŷ|y_?hat|\bhat", re.IGNORECASE)
 OBSERVED = re.compile(r"observ|actual|true|measured|^\W*y\W*$", re.IGNORECASE)
@@ -265,6 +265,7 @@ def example_and_residuals(student):
     x = x.ravel()
     assert x.any(), "x is all zeros, so there is no slope to fit."
     assert len(set(y)) > 1, "y does not vary, so R² about its mean is undefined."
+    assert len(set(x)) > 1, "x is constant, so it acts as an intercept, and the residuals sum to zero."
     return y, y - x * (x @ y) / (x @ x)
 
 
@@ -290,7 +291,10 @@ def test_example_has_a_non_zero_residual_sum(student):
 @pytest.mark.question("no_intercept_example")
 def test_example_has_a_negative_r_squared(student):
     """The fit through the origin is worse than predicting the mean."""
-    advice = "Look for data that a horizontal line fits better than any line through the origin."
+    advice = (
+        "The line through the origin fits your data at least as well as their mean does. Look for data that a "
+        "horizontal line fits better than any line through the origin."
+    )
     expect_negative_r_squared(*example_and_residuals(student), advice)
 
 
@@ -360,7 +364,22 @@ def calibration_plot(student, y, y_hat):
         for observed_across, pairs in [(True, np.column_stack([y, y_hat])), (False, np.column_stack([y_hat, y]))]:
             if drawn.shape == pairs.shape and np.allclose(in_order(drawn), in_order(pairs)):
                 return plot, observed_across
-    raise AssertionError("The points are not the pairs of an observed value and its prediction.")
+    why = why_not_the_pairs(max(plot.points, key=len), y, y_hat)
+    raise AssertionError(f"The points are not the pairs of an observed value and its prediction. {why}")
+
+
+def why_not_the_pairs(drawn, y, y_hat):
+    if len(drawn) != len(y):
+        return f"There should be one point for each of the {len(y)} observations, and there is not."
+
+    def shown_by(values):
+        named = {"y": y, "y_hat": y_hat, "y - y_hat": y - y_hat, "y_hat - y": y_hat - y, "row numbers": range(len(y))}
+        return next((name for name in named if np.allclose(np.sort(values), np.sort(named[name]))), "something else")
+
+    across, up = map(shown_by, drawn.T)
+    if {across, up} == {"y", "y_hat"}:
+        return "Both axes have the right values, but they are paired wrongly, as happens when they are sorted apart."
+    return f"One axis should show y and the other y_hat. You draw {across} across and {up} upwards."
 
 
 def names_only(label, this, other):
@@ -370,9 +389,13 @@ def names_only(label, this, other):
 def expect_diagonal(student, y, y_hat):
     plot, _ = calibration_plot(student, y, y_hat)
     diagonals = [line[:, 0] for line in plot.lines if len(line) and np.allclose(*line.T, atol=1e-6 * np.ptp(y))]
-    assert diagonals, "The plot has no line y = x. Both ends of that line have equal coordinates."
+    assert diagonals, (
+        "None of your lines is y = x. Each end of that line has two equal coordinates, as in (a, a) and (b, b)."
+        if plot.lines
+        else "The plot has its points, but no line y = x."
+    )
     covered = [np.ptp(np.clip(line, v.min(), v.max())) / np.ptp(v) for line in diagonals for v in (y, y_hat)]
-    assert max(covered) > 0.5, "Your line y = x does not run across the range of the data."
+    assert max(covered) > 0.5, "Your line y = x does not run across the range of the data. Take its ends from the data."
 
 
 @pytest.mark.visible
@@ -453,3 +476,128 @@ def test_extreme_values_of_r_squared(student, rng):
     """Reaches an R² near 0 and one near 1."""
     for target in rng.uniform([0.01, 0.995], [0.03, 0.999]):
         expect_chosen_r_squared(student, rng, columns=3, target=target)
+
+
+# Hints have no points. They run after a question has failed, and the student reads the first step that goes wrong.
+
+
+@pytest.mark.visible
+@pytest.mark.hint("add_intercept")
+def test_add_intercept_by_hand(student):
+    for features, want, why in [
+        ([[2.5, 3], [4, 5], [6, 7]], [[1, 2.5, 3], [1, 4, 5], [1, 6, 7]], "Each row gets a 1 before its features."),
+        ([4.0, 2, 3], [[1, 4], [1, 2], [1, 3]], "A vector is one feature, with a row for each of its entries."),
+        ([[2.0, 3, 4]], [[1, 2, 3, 4]], "This is one row with three features, and it gets a 1 before them."),
+    ]:
+        expect_example(student.add_intercept(np.array(features)), want, why)
+
+
+def three_points():
+    return np.array([[1.0, 0], [1, 1], [1, 2]])
+
+
+@pytest.mark.visible
+@pytest.mark.hint("fit_ols")
+def test_fit_ols_by_hand(student):
+    why = "Here y is exactly 3 times the first column plus 2 times the second."
+    expect_example(student.fit_ols(three_points(), np.array([3.0, 5, 7])), [3, 2], why)
+    why = "With this one column and no intercept, the RSS is (3 - w)² + (1 - 2w)², which is least at w = 1."
+    expect_example(student.fit_ols(np.array([[1.0], [2]]), np.array([3.0, 1])), [1], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("residuals")
+def test_residuals_by_hand(student):
+    why = "The least-squares coefficients are 3 and 2, which give the fitted values 3, 5 and 7, to be taken from y."
+    expect_example(student.residuals(three_points(), np.array([4.0, 3, 8])), [1, -2, 1], why)
+    why = "With no intercept the coefficient is 1, which gives the fitted values 1 and 2, to be taken from y."
+    expect_example(student.residuals(np.array([[1.0], [2]]), np.array([3.0, 1])), [2, -1], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("fit_through_point")
+def test_the_fit_meets_the_point(student):
+    x, point = np.array([[1.0], [2], [4]]), np.array([5.0])
+    why = "The data and the point (5, 13) all lie on y = 3 + 2x, whose intercept is its height at x = 0."
+    expect_example(student.fit_through_point(x, np.array([5.0, 7, 11]), point, 13.0), [3, 2], why)
+    intercept, slope = numbers(student.fit_through_point(x, np.array([5.0, 7, 11]), point, 20.0), (2,))
+    why = "Whatever the data say, the line has to pass through (5, 20)."
+    expect_example(intercept + 5 * slope, 20, why, "Your intercept plus 5 times your slope")
+    features = np.array([[1.0, 0], [0, 1], [2, 3]])
+    got = student.fit_through_point(features, np.array([5.0, 7, 19]), np.array([1.0, 2]), 13.0)
+    expect_example(got, [3, 2, 4], "With two features, the data and the point all lie on y = 3 + 2x₁ + 4x₂.")
+
+
+@pytest.mark.hint("fit_through_point")
+def test_the_fit_is_the_best_through_the_point(student):
+    why = (
+        "A line through (1, 5) with slope b misses these two rows by 3 - b and 1 - 2b. The sum of their squares is "
+        "least at b = 1, which is not the slope of the free fit."
+    )
+    got = student.fit_through_point(np.array([[2.0], [3]]), np.array([8.0, 6]), np.array([1.0]), 5.0)
+    expect_example(got, [4, 1], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("hat_matrix")
+def test_hat_matrix_by_hand(student):
+    mean = "Projecting onto the constant vectors replaces both entries of y by their mean."
+    for X, why in [
+        ([[3.0], [3]], f"This column is constant, and its length does not matter. {mean}"),
+        ([[3.0, 0], [3, 0]], f"The column of zeros has a singular value of 0, and adds no direction. {mean}"),
+        ([[1.0, 2], [1, 2]], f"The second column is twice the first, and adds no direction. {mean}"),
+        ([[1e-15], [1e-15]], f"However small this column is, it spans the constant vectors. {mean}"),
+    ]:
+        expect_example(student.hat_matrix(np.array(X)), np.full((2, 2), 0.5), why)
+    plane = "span the vectors whose last entry is 0. The projection keeps the other two entries."
+    for X, why in [
+        ([[1.0, 0], [1, 2], [0, 0]], f"These columns are not at right angles, but together they {plane}"),
+        ([[1.0, 2, 0], [1, 2, 1], [0, 0, 0]], f"The middle column is redundant, and the other two {plane}"),
+        ([[1.0, 0], [0, 0.0002], [0, 0]], f"A small column is more than rounding error, so these two {plane}"),
+    ]:
+        expect_example(student.hat_matrix(np.array(X)), np.diag([1, 1, 0]), why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("r_squared")
+def test_r_squared_by_hand(student):
+    for y_hat, baseline, want, errors, distances in [
+        ([2.0, 3, 3], 1.0, 0.75, "1 + 0 + 4 = 5", "0 + 4 + 16 = 20"),
+        ([5.0, 3, 1], 3.0, -3, "16 + 0 + 16 = 32", "4 + 0 + 4 = 8"),
+        ([2.0, 5, 5], 0.0, 6 / 7, "1 + 4 + 0 = 5", "1 + 9 + 25 = 35"),
+    ]:
+        why = f"The squared errors are {errors}, and the squared distances of y from the baseline are {distances}."
+        expect_example(student.r_squared(np.array([1.0, 3, 5]), np.array(y_hat), baseline), want, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("with_r_squared")
+def test_with_r_squared_by_hand(student):
+    X, y = np.array([[1.0, -1], [1, -1], [1, 1], [1, 1]]), np.array([2.0, 4, 6, 8])
+    for target, total in [(0.2, 80), (0.64, 25)]:
+        altered = numbers(student.with_r_squared(X, y, target), (4,))
+        why = "The fit to y has the coefficients 5 and 2, and only a change at right angles to X's columns keeps them."
+        expect_example(X.T @ altered / 4, [5, 2], why, "The fit to your responses")
+        why = (
+            "You keep the fitted values 3, 3, 7 and 7, whose squares about their mean add up to 16. That is "
+            f"{target} of the total sum of squares only if the total is {total}, and the rest of it is the RSS."
+        )
+        expect_example(np.sum((altered - [3, 3, 7, 7]) ** 2), total - 16, why, "The RSS of your responses")
+
+
+@pytest.mark.visible
+@pytest.mark.hint("miscalibrated")
+def test_miscalibrated_by_hand(student):
+    for y in np.array([[1.0, 2, 6], [-2, -1, 3], [-2000, -1000, 3000], [0, 1, 5], [-5, -4, 0], [0.001, 0.002, 0.006]]):
+        y_hat = numbers(student.miscalibrated(y), (3,))
+        first_step, second_step = np.diff(y_hat)
+        expect(
+            first_step and np.isclose(second_step / first_step, 4, rtol=1e-3),
+            "The second step of this y is 4 times its first. Predictions on a sloping straight line against y would "
+            "keep that ratio, and yours do not.",
+        )
+        expect(
+            np.sum((y - y_hat) ** 2) > 3 * y.var(),
+            f"Always predicting the mean of this y has squared errors that add up to {3 * y.var():,.8g}. For a "
+            "negative R² yours have to add up to more, and they do not.",
+        )

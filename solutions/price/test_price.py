@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autograder.checks import expect_close, expect_inputs_unchanged
+from autograder.checks import expect_close, expect_example, expect_inputs_unchanged
 
 
 def sales(rng, count):
@@ -121,8 +121,8 @@ def test_per_square_foot_on_a_typical_slope(student, reference, rng):
 
 @pytest.mark.question("per_square_foot")
 def test_per_square_foot_on_other_slopes(student, reference, rng):
-    """Converts a large slope and a negative one."""
-    for slope in rng.uniform([8_000, -2_000], [20_000, -600]):
+    """Converts a large slope, a negative one and a very small one."""
+    for slope in rng.uniform([8_000, -2_000, 0.0002], [20_000, -600, 0.0005]):
         expect_conversion(student, reference, slope)
 
 
@@ -215,3 +215,105 @@ def test_ridge_towards_at_both_extremes(student, reference, rng):
     """Ignores the guess at penalty 0, and comes close to it under a heavy penalty."""
     for penalty in (0.0, rng.uniform(2_000, 5_000)):
         expect_ridge_towards(student, reference, rng, columns=2, penalty=penalty)
+
+
+# Hints have no points. They run after a question has failed, and the student reads the first step that goes wrong.
+
+
+@pytest.mark.visible
+@pytest.mark.hint("fit_price")
+def test_fit_price_by_hand(student):
+    area, bedrooms = np.array([1.0, 2, 3, 4]), np.array([1.0, 1, 2, 3])
+    why = "These prices are exactly 10 + 2 × area + 5 × bedrooms, and one fit to both features at once finds that."
+    expect_example(student.fit_price(area, bedrooms, np.array([17.0, 19, 26, 33])), [10, 2, 5], why)
+    area, bedrooms = np.array([1.0, 2, 1, 2]), np.array([1.0, 1, 2, 2])
+    why = "These prices miss 10 + 2 × area + 5 × bedrooms by 1, -1, -1 and 1, and no fit has less squared error."
+    expect_example(student.fit_price(area, bedrooms, np.array([18.0, 18, 21, 25])), [10, 2, 5], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("price_change")
+def test_price_change_by_hand(student):
+    for change, want, why in [
+        ((0, 0), 0, "Two houses that are alike get the same prediction, as even the intercept cancels."),
+        ((5, 0), 10, "Only the area changes, by 5 m², and each of those adds w_area, which is 2."),
+        ((0, 3), 90, "Only the bedrooms change, by 3, and each of those adds w_bedrooms, which is 30."),
+        ((5, 3), 100, "The area adds 10 and the bedrooms add 90, and neither affects the other."),
+        ((5, -1), -20, "The area adds 10, and the lost bedroom takes away 30."),
+        ((-2.25, 1), 25.5, "The lost area takes away 4.5, and the bedroom adds 30."),
+    ]:
+        expect_example(student.price_change(np.array([100.0, 2, 30]), *change), want, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("effect_per_sd")
+def test_effect_per_sd_by_hand(student):
+    features = np.array([[1.0, 10, 0], [1, 16, 0], [5, 10, 0], [5, 16, 4]])
+    for columns, want, spreads in [(2, [10, -6], "2 and 3"), (3, [10, -6, 12.124], "2, 3 and 1.732")]:
+        got = student.effect_per_sd(np.array([5.0, -2, 7])[:columns], features[:, :columns])
+        why = f"Dividing by n, the columns have standard deviations {spreads}, and each slope acts over that distance."
+        expect_example(got, want, why, or_else=[np.multiply(want, np.sqrt(4 / 3))])
+
+
+@pytest.mark.visible
+@pytest.mark.hint("per_square_foot")
+def test_per_square_foot_by_hand(student):
+    why = "A square foot is 0.0929 of a square metre, and is worth that share of its price."
+    for slope, want in [(1000.0, 92.9), (-10.0, -0.929), (0.001, 0.0000929)]:
+        expect_example(student.per_square_foot(slope), want, why, rtol=2e-3)
+
+
+def two_related_features():
+    """The second is 1 + 2 × the first, plus a part that neither the first nor a constant can predict."""
+    return np.array([[0.0, 2], [1, 2], [2, 4], [3, 8]])
+
+
+@pytest.mark.visible
+@pytest.mark.hint("fix_slope")
+def test_fix_slope_where_it_is(student):
+    why = "That slope is fixed at the value that it already has in w, which leaves the other coefficients as they are."
+    for column, slope, want in [(1, 3.0, [7, 5]), (0, 5.0, [7, 3])]:
+        expect_example(student.fix_slope(np.array([7.0, 5, 3]), two_related_features(), column, slope), want, why)
+
+
+@pytest.mark.hint("fix_slope")
+def test_fix_slope_by_hand(student):
+    features = two_related_features()
+    why = (
+        "Lowering that slope from 3 to -1 takes 4 times its feature out of the predictions. The best that the rest can "
+        "do for that feature is 1 + 2 × the other one, so the intercept gains 4 and the other slope 8."
+    )
+    expect_example(student.fix_slope(np.array([7.0, 5, 3]), features, 1, -1.0), [11, 13], why)
+    expect_example(student.fix_slope(np.array([7.0, 3, 5]), features[:, ::-1], 0, -1.0), [11, 13], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("fit_ridge")
+def test_fit_ridge_by_hand(student):
+    x, y = np.array([[-1.0], [0], [1]]), np.array([3.0, 5, 7])
+    why = "These points lie on y = 5 + 2x, and at penalty 0 nothing pulls the fit away from them."
+    expect_example(student.fit_ridge(x, y, 0.0), [5, 2], why)
+    why = "The intercept is free, and stays at 5. For a slope b the loss is then 2(2 - b)² + 6b², least at b = 0.5."
+    expect_example(student.fit_ridge(x, y, 6.0), [5, 0.5], why)
+    why = (
+        "The feature's mean is not 0 here. The free intercept still takes the line through the means (4, 5), and for "
+        "a slope b the loss is then 2(2 - b)² + 6b², least at b = 0.5."
+    )
+    expect_example(student.fit_ridge(x + 4, y, 6.0), [3, 0.5], why)
+    why = "With two features, slopes a and b have the loss 2(3 - a - b)² + 2a² + 2b², least at a = b = 1."
+    expect_example(student.fit_ridge(np.hstack([x, x]), np.array([2.0, 5, 8]), 2.0), [5, 1, 1], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("ridge_towards")
+def test_ridge_towards_by_hand(student):
+    x, y = np.array([[3.0], [4], [5]]), np.array([3.0, 5, 7])
+    loss = "The free intercept takes the line through the means (4, 5), and for a slope b the loss is then"
+    for guess, want, why in [
+        (2.0, [-3, 2], "These points lie on y = -3 + 2x and the guess is 2, so that line has no error and no penalty."),
+        (0.0, [3, 0.5], f"A guess of 0 is plain ridge. {loss} 2(2 - b)² + 6b², least at b = 0.5."),
+        (6.0, [-15, 5], f"{loss} 2(2 - b)² + 6(b - 6)², least at b = 5."),
+    ]:
+        expect_example(student.ridge_towards(x, y, 6.0, np.array([guess])), want, why)
+    got = student.ridge_towards(two_related_features(), np.array([7.0, 12, 15, 16]), 6.0, np.array([5.0, -1]))
+    expect_example(got, [9, 5, -1], "The guessed slopes fit y exactly with an intercept of 9, and cost no penalty.")

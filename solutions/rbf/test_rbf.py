@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autograder.checks import expect_close, parts
+from autograder.checks import expect_close, expect_example, parts
 
 RTOL = 1e-5
 
@@ -197,3 +197,108 @@ def test_forecasts_on_other_designs(student, reference, rng):
     """Uses a design with no intercept as it is, at other horizons."""
     for first, horizon in [(20, int(rng.integers(4, 9))), (38, 2)]:
         expect_forecast_error(student, reference, rng, rows=40, first=first, horizon=horizon, powers=[1, 2])
+
+
+# Hints have no points. They run after a question has failed, and the student reads the first step that goes wrong.
+
+
+@pytest.mark.visible
+@pytest.mark.hint("rbf_design")
+def test_rbf_design_by_hand(student):
+    for x, exponent, why in [
+        (2.0, 0, "At its own centre a bump has the exponent 0."),
+        (5.0, -0.5, "The distance is 3, so the exponent is -3² / (2 × 3²), which is -0.5."),
+        (-4.0, -2, "The distance is 6, so the exponent is -6² / (2 × 3²), which is -2."),
+    ]:
+        expect_example(student.rbf_design(np.array([x]), np.array([2.0]), 3.0), np.exp([[exponent]]), why)
+    why = "There is a row for each x and a column for each centre, with the distances [3, 0], [0, 3] and [3, 6]."
+    got = student.rbf_design(np.array([2.0, 5, 8]), np.array([5.0, 2]), 3.0)
+    expect_example(got, np.exp([[-0.5, 0], [0, -0.5], [-0.5, -2]]), why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("holdout_grid")
+def test_holdout_grid_by_hand(student):
+    data = np.array([3.0, 5, 1, 1]), np.array([4.0, 6, 1, 3]), np.array([1.0, 3]), np.array([3.0, 1])
+    why = (
+        "The centres are 1, 3 and 5. Bumps this narrow do not overlap, so their weights are 2, 4 and 6. The "
+        "predictions for x_val are then 2 and 4, and the squared errors are 1 and 9."
+    )
+    expect_example(student.holdout_grid(*data, [3], [0.1]), [[5]], why)
+    why = "Each count has its own row and its own centres. Three centres predict 2 and 4, and two predict 2 and 0."
+    expect_example(student.holdout_grid(*data, [3, 2], [0.1]), [[5], [1]], why)
+    data = np.array([0.0, 20]), np.array([10.0, 6]), np.array([1.0]), np.array([0.0])
+    why = "The bump at 0 has weight 10. At x = 1 it predicts 8.825 with width 2, and 1.353 with width 0.5."
+    expect_example(student.holdout_grid(*data, [2], [2.0, 0.5]), [[77.88, 1.8316]], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("cv_error")
+def test_cv_error_by_hand(student):
+    why = (
+        "The one bump is 1 in every row, so a fit predicts the mean of the rows that it is given. The rows with y = 1, "
+        "2 and 6 are predicted as 7, and the row with y = 7 as 3. The four squared errors are 36, 25, 1 and 16."
+    )
+    for y, folds in [([1.0, 2, 6, 7], [0, 0, 0, 1]), ([1.0, 7, 2, 6], [0, 1, 0, 0]), ([1.0, 7, 2, 6], [5, 2, 5, 5])]:
+        expect_example(student.cv_error(np.ones(4), np.array(y), np.ones(1), 2.0, np.array(folds)), 19.5, why)
+    why = (
+        "The given bump is 1 at x = 0 and 0.6065 at x = 2. Row 1 alone gives it the weight 0, and row 0 alone the "
+        "weight 10. The two predictions are then 0 and 6.065, and the squared errors 100 and 36.79."
+    )
+    got = student.cv_error(np.array([0.0, 2]), np.array([10.0, 0]), np.zeros(1), 2.0, np.array([0, 1]))
+    expect_example(got, 68.394, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("extrapolate")
+def test_extrapolate_by_hand(student):
+    x, y, centres = np.array([0.0, 0, 10, 20]), np.array([4.0, 6, 25, 45]), np.array([0.0, 10, 20])
+    bumps, line = parts(student.extrapolate(x, y, centres, 0.5, 1, np.array([0.5, 30])), 2)
+    why = (
+        "These bumps do not overlap, so their least-squares weights are 5, 25 and 45. At 0.5 the first has the "
+        "height 0.6065, and at 30 all have faded."
+    )
+    expect_example(bumps, [3.0327, 0], why, "The first part")
+    expect_example(line, [6, 65], "The best line is y = 5 + 2x, to be evaluated at x_new.", "The second part")
+    x = np.array([-1.0, 0, 1, 2])
+    for degree, want, why in [
+        (1, 4, "Degree 1 allows only a straight line, and the best one is y = 1 + x."),
+        (2, 9, "Degree 2 allows the powers 0, 1 and 2, and y = x² fits exactly."),
+    ]:
+        _, polynomial = parts(student.extrapolate(x, x**2, np.array([0.0, 1]), 1.0, degree, np.array([3.0])), 2)
+        expect_example(polynomial, [want], why, "The second part")
+
+
+@pytest.mark.visible
+@pytest.mark.hint("periodic_design")
+def test_periodic_design_by_hand(student):
+    for x, centre, distance, how in [
+        (4, 1, 3, "Going straight from 1 to 4 is the shorter way"),
+        (1, 7, 6, "Going straight from 7 back to 1 is the shorter way"),
+        (18, 1, 3, "From 18 the shorter way to 1 is on through 20, which is 0 again"),
+        (1, 18, 3, "From 18 the shorter way to 1 is on through 20, which is 0 again"),
+        (64, 1, 3, "Three whole periods change nothing, so x is at 4"),
+        (-42, 1, 3, "Whole periods change nothing, so x is at 18, or just as well at -2"),
+        (1, 64, 3, "A centre goes round the circle too, so this one is at 4"),
+        (18, -39, 3, "A centre goes round the circle too, so this one is at 1"),
+    ]:
+        exponent = -(distance**2) / 18
+        why = f"{how}. That makes d = {distance}, and the exponent -{distance}² / (2 × 3²) = {exponent:g}."
+        got = student.periodic_design(np.array([float(x)]), np.array([float(centre)]), 3.0, 20.0)
+        expect_example(got, np.exp([[exponent]]), why)
+    why = "There is a row for each x and a column for each centre, with the distances [3, 0], [0, 3] and [3, 6]."
+    got = student.periodic_design(np.array([2.0, 5, 8]), np.array([5.0, 2]), 3.0, 20.0)
+    expect_example(got, np.exp([[-0.5, 0], [0, -0.5], [-0.5, -2]]), why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("forecast_error")
+def test_forecast_error_by_hand(student):
+    ones, y = np.ones((5, 1)), np.array([1.0, 3, 5, 7, 2])
+    mean = "A fit to a column of ones predicts the mean of its rows."
+    why = f"{mean} Rows 0 to 2 forecast 3 for row 3, and rows 0 to 3 forecast 4 for row 4: squared errors 16 and 4."
+    expect_example(student.forecast_error(ones, y, 3, 1), 10, why)
+    why = f"{mean} Rows 0 to 1 forecast 2 for row 3, and rows 0 to 2 forecast 3 for row 4: squared errors 25 and 1."
+    expect_example(student.forecast_error(ones, y, 3, 2), 13, why)
+    why = "With X as it is, rows 0 and 1 give the coefficient 1. Row 3 has X = 4 and so the forecast 4, for y = 7."
+    expect_example(student.forecast_error(np.array([[1.0], [2], [3], [4]]), np.array([3.0, 1, 9, 7]), 3, 2), 9, why)

@@ -18,6 +18,7 @@ SOLUTIONS = {
     "spread": "def spread(x):\n    return np.std(x, ddof=1)",
     "scaled": "def scaled(X):\n    return X / X.std(axis=0)",
     "is_rising": "def is_rising(x):\n    return bool(x[-1] > x[0])",
+    "steps": "def steps(x, size):\n    return np.diff(x) / size",
     "ends": "def ends(x):\n    return x[:2], x[2:]",
 }
 CHECKS = """
@@ -59,6 +60,21 @@ def test_is_rising(student, reference, rng):
 def test_ends(student, reference, rng):
     x = rng.normal(size=5)
     expect_close(student.ends(x), reference.ends(x))
+
+@pytest.mark.visible
+@pytest.mark.question("steps")
+def test_steps(student, reference, rng):
+    x = rng.normal(size=5)
+    assert np.allclose(student.steps(x, 3), reference.steps(x, 3)), "The steps are wrong."
+
+@pytest.mark.visible
+@pytest.mark.hint("steps")
+def test_equal_steps(student):
+    expect_example(student.steps(np.array([1.0, 3, 5]), 2), [1, 1], "Each rise is one step of 2.")
+
+@pytest.mark.hint("steps")
+def test_a_fall(student, reference):
+    expect_example(student.steps(np.array([9.0, 1]), 2), reference.steps(np.array([9.0, 1]), 2), "A fall counts too.")
 """
 PULLED = "(x + rate * (target - x))"
 DIAGNOSES = [
@@ -78,7 +94,7 @@ DIAGNOSES = [
     ("pull", "x", "Your result is `x`, unchanged"),
     ("pull", "x + 0.3 * (target - x)", "change to `rate` made no difference"),
     ("pull", "target + rate * (x - target)", "with `x` and `target` swapped"),
-    ("pull", "x + rate * (target + x)", "becomes right if `rate` is 0"),
+    ("pull", "x + rate**2 * (target - x)", "becomes right if `rate` is 1"),
     ("spread", "np.std(x)", "divided by √(n / (n - 1))"),
     ("spread", "np.var(x, ddof=1)", "the square of the right one"),
     ("spread", "np.std(x, ddof=1) ** 0.5", "the square root of the right one"),
@@ -95,7 +111,6 @@ DIAGNOSES = [
     ("spread", "np.std(x, ddof=1) + np.random.rand()", "another result when it was called again"),
     ("spread", "np.std(x, ddof=1) + 1e-4 * np.cos(x[0])", "less than 0.1%"),
     ("pull", f"{PULLED} * np.cos(rate)", "off by the same factor in every entry"),
-    ("spread", "np.std(x, ddof=1) * np.cos(len(x))", "by a factor that stays the same when `x` changes"),
     ("scaled", "(X / X.std(axis=0)).T", "transpose"),
     ("scaled", "X / X.var(axis=0)", "divided by the standard deviation of each column of `X`"),
     ("scaled", "X / np.ptp(X, axis=0)", "the same factor down each column"),
@@ -123,8 +138,43 @@ def test_grading_says_how_the_result_is_wrong_and_gives_no_value(hw, question, e
     assert not re.search(r"\d\.\d\d", " ".join(check.reason for check in lost[question].checks))
 
 
+EQUAL_STEPS = "`steps(x=np.array([1.0, 3.0, 5.0]), size=2)`"
+SHOULD = f"Try {EQUAL_STEPS}. Each rise is one step of 2. So the result should be `[1, 1]`."
+HINTS = [
+    ("np.diff(x)", f"{SHOULD} Yours differs in 2 places, first at [0], where it is 2."),
+    ("np.diff(x) / size / x[:-1]", f"{SHOULD} Yours differs only at [1], where it is about 0.33."),
+    ("np.diff(x) / size * 1.01", "where it is slightly larger."),
+    ("(x[1:] - x[0]).reshape(1, -1) / size", f"{SHOULD} Yours is an array of shape (1, 2)."),
+    ("abs(np.diff(x)) / size", "A fall counts too. So the result should be `[-4]`. Yours is 4."),
+    ("x[9]", f"To see this on a small input, try {EQUAL_STEPS}."),
+    ("np.diff(x) / 2", "The steps are wrong."),
+    ("next(n for n in iter(int, 1) if n) if size == 2 else x[1:]", "The steps are wrong."),
+]
+
+
+@pytest.mark.parametrize(("expression", "ending"), HINTS)
+def test_the_first_hint_that_fails_ends_the_message(hw, expression, ending):
+    [lost] = hw.lost(steps=answer("steps", expression)).values()
+    assert lost.message.endswith(ending)
+    assert (lost.outcome, len(lost.checks)) == ("failed", 1)
+
+
+def test_a_hint_costs_no_points(hw):
+    assert not hw.lost(steps=answer("steps", "np.diff(x) / 3"))
+
+
+def test_a_hint_repeats_no_more_than_two_digits_of_a_result(hw):
+    message = hw.lost(steps=answer("steps", "1234.5678 + x[1:]"))["steps"].message
+    assert message.endswith("where it is about 1200.")
+
+
+def test_the_self_check_has_only_the_visible_hints_and_gives_the_whole_result(hw):
+    assert hw.self_check("steps", answer("steps", "np.diff(x)")).deciding.reason.endswith("In full, it is `[2, 2]`.")
+    assert "Try" not in hw.self_check("steps", answer("steps", "abs(np.diff(x)) / size")).deciding.reason
+
+
 def test_a_function_that_hangs_on_a_varied_input_costs_nothing_elsewhere(hw):
-    hanging = answer("spread", "np.std(x[:-1]) if x.any() else next(n for n in iter(int, 1) if n)")
+    hanging = answer("spread", "np.std(x[:-1]) if x.std() > 1.001 else next(n for n in iter(int, 1) if n)")
     assert {question: one.outcome for question, one in hw.lost(spread=hanging).items()} == {"spread": "failed"}
 
 

@@ -46,6 +46,7 @@ def calibrate(shown, true):
 
 RIGHT = [
     ("mean_rain", "mean_rain = np.float32(np.nanmean(readings.rain))"),
+    ("mean_rain", "mean_rain = readings[['rain']].mean()"),
     ("changes_least", "changes_least = ' B) '"),
     ("changes_least", "changes_least = '(b) The median.'"),
     ("by_station", BY_STATION.format(TOTALS + ".sort_values('total_rain').convert_dtypes()")),
@@ -66,6 +67,7 @@ WRONG = [
     ("mean_rain", "mean_rain = readings.rain.median()", "has the wrong value"),
     ("mean_rain", "mean_rain = readings.rain.mean() / 10", "off by a simple factor"),
     ("mean_rain", "mean_rain = readings.rain.mean", "should be a single number, but is an object of type method"),
+    ("mean_rain", "mean_rain = readings.rain.agg(['mean', 'max'])", "should be a single number"),
     ("mean_rain", "mean_rain = readings.Rain.mean()", "was never defined"),
     ("changes_least", "changes_least = 'c'", "is not the right option"),
     ("changes_least", "changes_least = 'a, b, c'", "should be one option"),

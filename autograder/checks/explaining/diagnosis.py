@@ -38,11 +38,13 @@ class Diagnosis:
         self.rules = trials.comparison.rules
         self.fixed = has_no_inputs(trials.first.log)
 
-    def text(self) -> str:
-        """A cause if one can be found, or else the best two clues."""
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            cause = next(filter(None, self._causes()), "")
-            return cause or " ".join(islice(filter(None, self._clues()), MOST_CLUES))
+    def cause(self) -> str:
+        """What accounts for the whole error, or "" if nothing was found that does."""
+        return _first_of(self._causes(), 1)
+
+    def clues(self) -> str:
+        """What may help to find the error."""
+        return _first_of(self._clues(), MOST_CLUES)
 
     def _causes(self) -> Iterator[str]:
         yield self._same_text()
@@ -68,12 +70,7 @@ class Diagnosis:
         if experiments := self._experiments:
             yield experiments.where_it_is_right("special")
             yield experiments.wrong_trend()
-            yield experiments.steady_error()
             yield experiments.wrong_response()
-            yield experiments.where_it_is_right("extreme")
-            yield experiments.where_it_is_related("special", self.reveal)
-            yield experiments.where_it_is_related("extreme", self.reveal)
-            yield experiments.wrong_entries_move()
         yield self._one_sided()
         yield self._verdict_given()
         yield self._dividing_line()
@@ -132,7 +129,8 @@ class Diagnosis:
     def _unchanging(self) -> str:
         trials = [trial for trial in self.trials.all if trial.call]
         never_changes = len({encode(trial.got) for trial in trials}) == 1
-        if never_changes and any(self.trials.differ(trial.want, trials[0].want) for trial in trials):
+        is_returned = self.trials.comparison.got is not None  # of a missing `return` the student is told already
+        if never_changes and is_returned and any(self.trials.differ(trial.want, trials[0].want) for trial in trials):
             return "Your result was the same for every input that was tried, but should depend on the input."
         answers = [(trial.got, trial.want) for trial in trials]
         if len(answers) > 1 and all(isinstance(want, bool) and got is (not want) for got, want in answers):
@@ -188,6 +186,12 @@ class Diagnosis:
     def _dividing_line(self) -> str:
         right = [self._arguments(trial) for trial in self.trials.all if not self.trials.differ(trial.got, trial.want)]
         return next(dividing_line(right, [self._arguments(trial) for trial, _ in self.trials.wrong]), "")
+
+
+def _first_of(sentences: Iterator[str], count: int) -> str:
+    """They are worked out one by one, on numbers that may overflow or be undefined. Empty ones do not count."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        return " ".join(islice(filter(None, sentences), count))
 
 
 def _with_its_parts(value: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The smallest input on which a visible check failed, as the self-check shows it."""
+"""Values written out for a student, and the smallest failing input, which the self-check shows."""
 
 import datetime
 from collections.abc import Iterator, Sequence
@@ -56,36 +56,47 @@ def _shown(heading: str, value: Any) -> list[str]:
     """A table or a matrix gets a line for each row. Its spaces do not break, so that its columns stay in line."""
     if is_table(value):
         heading += f" a {type(value).__name__} of {counted(len(value), 'row')}"
-        rows = value.to_string(max_rows=MOST_ROWS, float_format=_written).splitlines()
+        rows = value.to_string(max_rows=MOST_ROWS, float_format=written).splitlines()
     elif isinstance(value, np.ndarray) and value.ndim == 2 and value.size:
         heading += f" an array of shape {value.shape}"
         text = np.array2string(value, precision=DIGITS, threshold=MOST_NUMBERS, max_line_width=MOST_CHARACTERS)
         rows = text.splitlines()
     else:
-        return [f"{heading} {_as_code(' '.join(_written(value).split()))}"]
-    return [heading, *(_as_code(row.replace(" ", "\N{NO-BREAK SPACE}")) for row in rows)]
+        return [f"{heading} {as_code(' '.join(written(value).split()))}"]
+    return [heading, *(as_code(row.replace(" ", "\N{NO-BREAK SPACE}")) for row in rows)]
 
 
-def _as_code(text: str) -> str:
+def as_code(text: str) -> str:
     text = text.replace("`", "'")
     return f"`{text}`" if len(text) <= MOST_CHARACTERS else f"`{text[:MOST_CHARACTERS]}…`"
 
 
-def _written(value: Any) -> str:
+def as_python(value: Any) -> str:
+    """In full, so that it can be typed into a notebook that has imported numpy and pandas under their usual names."""
+    if isinstance(value, np.ndarray):
+        return f"np.array({value.tolist()})"
+    if is_table(value):
+        cells = value.tolist() if value.ndim == 1 else value.to_dict("list")
+        return f"pd.{type(value).__name__}({cells}, index={value.index.tolist()})"
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def written(value: Any) -> str:
     """On one line, with long things cut short."""
     match value:
         case float():
             return f"{value:.{DIGITS}g}"
         case np.ndarray():
-            numbers: Any = {"float_kind": _written}
+            numbers: Any = {"float_kind": written}
             text = np.array2string(value, separator=", ", threshold=MOST_NUMBERS, edgeitems=2, formatter=numbers)
-            return f"{text} of shape {value.shape}" if value.size > MOST_NUMBERS else str(text)
+            text = " ".join(text.split())
+            return f"{text} of shape {value.shape}" if value.size > MOST_NUMBERS else text
         case list():
-            return f"[{_listed([_written(item) for item in value[: MOST_ITEMS + 1]])}]"
+            return f"[{_listed([written(item) for item in value[: MOST_ITEMS + 1]])}]"
         case tuple():
-            return f"({_listed([_written(item) for item in value[: MOST_ITEMS + 1]])})"
+            return f"({_listed([written(item) for item in value[: MOST_ITEMS + 1]])})"
         case dict():
-            return "{" + _listed([f"{key!r}: {_written(item)}" for key, item in value.items()]) + "}"
+            return "{" + _listed([f"{key!r}: {written(item)}" for key, item in value.items()]) + "}"
         case datetime.datetime():
             return str(value).removesuffix(" 00:00:00")
         case Opaque():
@@ -98,7 +109,7 @@ def _written(value: Any) -> str:
 def _written_table(table: Any) -> str:
     start = table.iloc[: MOST_ITEMS + 1]
     cells = start.tolist() if table.ndim == 1 else {name: column.tolist() for name, column in start.items()}
-    return f"{type(table).__name__}({_written(cells)}, index={_written(start.index.tolist())})"
+    return f"{type(table).__name__}({written(cells)}, index={written(start.index.tolist())})"
 
 
 def _listed(items: list[str]) -> str:

@@ -5,7 +5,6 @@ Every sentence is about that one input and what was seen on it.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +13,8 @@ from ..calls import Call, Caller, Reply
 from ..comparing.compare import as_array, difference
 from ..comparing.mismatch import Rules
 from ..values import is_table
-from .arguments import Parameters, named_arguments, sizes_in
-from .relations import Case, Numbers, Relations
+from .arguments import Parameters
+from .relations import Numbers
 from .variations import Kind, Variation, variations
 
 MOST_NAMED = 2
@@ -88,7 +87,7 @@ class Experiments:
     def __init__(
         self, chain: Sequence[Call], parameters: Parameters, student: Caller, reference: Reference, rules: Rules
     ) -> None:
-        self.chain, self.parameters, self.rules = chain, parameters, rules
+        self.chain, self.rules = chain, rules
         self.student, self.reference = student, reference
         self._variations = list(variations(chain, parameters))
         self._tried: dict[str, Outcomes | None] = {}
@@ -122,20 +121,6 @@ class Experiments:
                 return f"Here it becomes right if {now.variation.words}."
         return ""
 
-    def where_it_is_related(self, kind: Kind, reveal: bool) -> str:
-        for now, _ in self._against_unvaried(kind):
-            mismatch = difference(now.got, now.want, self.rules)
-            if mismatch and mismatch.pair and np.size(mismatch.pair.want) == now.want_numbers.size:
-                call = now.variation.applied_to(self.chain[now.variation.place])
-                # On a simple input, one number is often off by some size only by accident.
-                arguments = named_arguments(call, self.parameters) if now.want_numbers.size > 1 else {}
-                case = Case(mismatch.pair.got, mismatch.pair.want, sizes_in(arguments))
-                if (now.got_numbers % 1).any() and (
-                    found := Relations([case], self.rules, reveal, fixed=False).first()
-                ):
-                    return f"Here, if {now.variation.words}, yours {found}."
-        return ""
-
     def wrong_response(self) -> str:
         """A change to the input to which only one of the two results responds in a simple way."""
         for now, before in self._against_unvaried("change"):
@@ -149,40 +134,6 @@ class Experiments:
             is_telling = ours and (before.got_numbers % 1).any()
             if ours and is_telling and _differ(now.want_numbers, ours.predict(before.want_numbers, now.want_numbers)):
                 return f"Here {now.variation.words} {ours.does}, which it should not."
-        return ""
-
-    def steady_error(self) -> str:
-        """An argument that the student's code treats rightly, as the error keeps its form when that is nudged."""
-        if len(self.chain) > 1:  # a model's predictions are often linear in its inputs, however it was fitted
-            return ""
-        others = {(now.variation.place, now.variation.words): now for now in self._outcomes("other nudge")}
-        for now, before in self._against_unvaried("nudge"):
-            other = others.get((now.variation.place, now.variation.words))
-            if other is None or other.want_numbers.shape != now.want_numbers.shape:
-                continue
-            tried = (before, now, other)
-            if not all(_differ(one.want_numbers, two.want_numbers) for one, two in combinations(tried, 2)):
-                continue
-            got, want = np.array([one.got_numbers for one in tried]), np.array([one.want_numbers for one in tried])
-            slopes = (got[1:] - got[0]) / (want[1:] - want[0])
-            forms = {"a factor that stays": got / want, "an amount that stays": got - want}
-            forms["a factor and an added amount, which stay"] = np.where(slopes == 0, np.nan, slopes)
-            for form, values in forms.items():
-                if np.isfinite(values).all() and SAME.close(values, values[:1]).all():
-                    subject = "yours" if now.want_numbers.size == 1 else "each wrong number"
-                    return f"Here {subject} is off by {form} the same when {now.variation.words} changes a little."
-        return ""
-
-    def wrong_entries_move(self) -> str:
-        """A change that moves entries of the student's result which it should leave alone."""
-        for now, before in self._against_unvaried("change"):
-            moved = ~DIFFERENT.close(now.got_numbers, before.got_numbers)
-            should_move = ~DIFFERENT.close(now.want_numbers, before.want_numbers)
-            should_stay = SAME.close(now.want_numbers, before.want_numbers)
-            if (moved & should_stay).any() and should_move.any():
-                counts = f"only {should_move.sum()} of the {moved.size} numbers in the result"
-                if (should_move | should_stay).all():
-                    return f"Here {now.variation.words} should change {counts}, but changes others in yours."
         return ""
 
     def wrong_trend(self) -> str:
@@ -200,7 +151,7 @@ class Experiments:
         """A change of shape can be compared only in a special case, which stands by itself."""
         if before := self.unvaried:
             for now in self._outcomes(kind):
-                if kind in ("rescaled", "special", "extreme") or now.want_numbers.shape == before.want_numbers.shape:
+                if kind in ("rescaled", "special") or now.want_numbers.shape == before.want_numbers.shape:
                     yield now, before
 
     def _outcomes(self, kind: Kind) -> Iterator[Outcomes]:

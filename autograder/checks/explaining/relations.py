@@ -17,7 +17,7 @@ from ..comparing.mismatch import Rules, counted
 Numbers = NDArray[np.float64]
 # Takes the student's result and the right one, and gives two things that agree if the relation holds.
 Relation = Callable[[Numbers, Numbers], tuple[Any, Any]]
-LOOSEST_RTOL, EXACT_RTOL, TIGHTEST_RTOL = 1e-3, 1e-9, 1e-12
+LOOSEST_RTOL, FITTED_RTOL, EXACT_RTOL, TIGHTEST_RTOL = 1e-3, 1e-6, 1e-9, 1e-12
 SMALLEST_LARGE_COUNT = 20
 ROUND_FACTORS = {
     **{f"{factor:,} times the right one": factor for factor in (2, 3, 4, 10, 100, 1000)},
@@ -89,7 +89,9 @@ class Relations:
         """The simplest relation that holds."""
         if any(case.got.shape != case.want.shape for case in self.cases):
             return next(self._reshapings(), None)
-        kinds = (self._transforms, self._rearrangements, self._known_constants, self._fitted)
+        # A constant that is fitted can hide a small error of another form, so it has to fit more closely.
+        closely = Relations(self.cases, Rules(min(self.rules.rtol, FITTED_RTOL)), self.reveal, self.fixed)
+        kinds = (self._transforms, self._rearrangements, self._known_constants, closely._fitted)
         return next((sentence for kind in kinds for sentence in kind()), None)
 
     def _reshapings(self) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Inputs that differ from a check's own in one way that can be put in words."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
@@ -26,11 +25,9 @@ Changes = Iterator[tuple[str, Arguments]]  # each with its words and the argumen
 Kind = Literal[
     "same",  # the check's own input
     "nudge",  # the words are an argument's name
-    "other nudge",
     "swap",  # the words name two arguments
     "rescaled",  # in other units, which shows a fixed threshold
     "special",  # a simpler input, of which the words are true
-    "extreme",  # one so simple that many wrong answers are right on it
     "change",  # the words say what was done
     "raised",  # as do these, of a single number
 ]
@@ -82,12 +79,10 @@ def variations(chain: Sequence[Call], parameters: Parameters) -> Iterator[Variat
     for place, call in enumerate(chain):
         varied = _Varied(call, parameters)
         kinds: dict[Kind, Changes] = {
-            "nudge": varied.nudges(np.sin),
-            "other nudge": varied.nudges(np.cos),
+            "nudge": varied.nudges(),
             "swap": varied.swaps(),
             "rescaled": varied.rescalings(),
             "special": varied.special_cases(),
-            "extreme": varied.extreme_cases(),
             "change": varied.changes(),
             "raised": varied.raised_numbers(),
         }
@@ -118,18 +113,17 @@ class _Varied:
             if key in self.arrays or key in self.tables or (isinstance(value, np.ndarray) and value.ndim):
                 self.by_length.setdefault(len(value), {})[key] = self.arrays.get(key, value)
 
-    def nudges(self, wave: Callable[[Any], Any]) -> Changes:
-        """The wave makes a nudge irregular, since a result may rightly ignore a common factor."""
+    def nudges(self) -> Changes:
         for key, value in self.given.items():
             if key in self.tables:
-                for words, table in _with_each_column(value, partial(_nudged_array, wave=wave)):
+                for words, table in _with_each_column(value, _nudged_array):
                     yield words + self.names[key], {key: table}
             elif isinstance(value, bool):
                 yield self.names[key], {key: not value}
             elif key in self.numbers:
                 yield self.names[key], {key: _larger(value)}
             elif key in self.arrays:
-                yield self.names[key], {key: _nudged_array(self.arrays[key], wave)}
+                yield self.names[key], {key: _nudged_array(self.arrays[key])}
 
     def swaps(self) -> Changes:
         """Only arguments that look alike get mixed up."""
@@ -152,24 +146,14 @@ class _Varied:
             others = " (with the other arguments in the same order)" if len(group) > 1 else ""
             yield f"{self.names[key]} is sorted{others}", _rows(group, np.argsort(vector, kind="stable"))
         for key, number in self.numbers.items():
-            yield from ((f"{self.names[key]} is {plain}", {key: type(number)(plain)}) for plain in (1, 0))
+            yield f"{self.names[key]} is 1", {key: type(number)(1)}
         for key, array in self.floats.items():
             yield from ((f"{self.names[key]} {words}", {key: other}) for words, other in _simplified(array))
         for key, matrix in self.matrices.items():
             rows, columns = matrix.shape
             if rows > columns > 1:
-                yield f"{self.names[key]} has only its last column", {key: matrix[:, -1:]} | self._cut(columns, -1, key)
-            if rows > columns > 2:
-                yield f"{self.names[key]} is square, with only its last rows", self._cut(rows, -columns)
-
-    def extreme_cases(self) -> Changes:
-        for key, array in self.floats.items():
-            if array.ndim == 1:
-                yield f"{self.names[key]} is all ones", {key: np.ones_like(array)}
-                yield f"{self.names[key]} is all zeros", {key: np.zeros_like(array)}
-        for length, group in self.by_length.items():
-            if length > 1:
-                yield f"only the last row of {self._listed(group)} is kept", self._cut(length, -1)
+                alongside = _rows(self.by_length.get(columns, {}), [-1])  # such as a coefficient for each column
+                yield f"{self.names[key]} has only its last column", alongside | {key: matrix[:, -1:]}
 
     def changes(self) -> Changes:
         groups = {length: group for length, group in self.by_length.items() if length > 2}
@@ -200,11 +184,6 @@ class _Varied:
     def raised_numbers(self) -> Changes:
         for key, number in self.numbers.items():
             yield f"raising {self.names[key]} a little", {key: _larger(number)}
-
-    def _cut(self, length: int, start: int, but: int | str | None = None) -> Arguments:
-        """The arguments of this length, cut down to their last rows."""
-        group = {key: value for key, value in self.by_length.get(length, {}).items() if key != but}
-        return _rows(group, np.arange(length)[start:])
 
     def _listed(self, group: Arguments) -> str:
         *others, last = (self.names[key] for key in group)
@@ -237,18 +216,17 @@ def _simplified(array: Any) -> Iterator[tuple[str, Any]]:
         yield f"has a standard deviation of 1{each}", array / np.where(varying, array.std(axis=0), 1)
     if (array < 0).any():
         yield "has no negative numbers", np.abs(array)
-    if array.ndim == 1 and len(array) > 1:
-        yield "is zero apart from its last entry", np.append(np.zeros_like(array[1:]), array[-1])
-    elif array.ndim == 2 and len(array) >= array.shape[1] and np.isfinite(array).all():
+    if array.ndim == 2 and len(array) >= array.shape[1] and np.isfinite(array).all():
         basis, triangle = np.linalg.qr(array)
         yield "has columns at right angles to each other", basis * np.diag(triangle)
 
 
-def _nudged_array(array: Any, wave: Callable[[Any], Any]) -> Any:
+def _nudged_array(array: Any) -> Any:
     """Labels and whole numbers cannot move a little, so they move to the next row."""
     if array.dtype.kind != "f":
         return array[np.arange(len(array)) - 1]
-    return array * (1 + NUDGE * wave(np.arange(1, array.size + 1)).reshape(array.shape))
+    # The sine makes it irregular, since a result may rightly ignore a common factor.
+    return array * (1 + NUDGE * np.sin(np.arange(1, array.size + 1)).reshape(array.shape))
 
 
 def _with_each_column(table: Any, change: Callable[[Any], Any], kinds: str = "") -> Iterator[tuple[str, Any]]:

@@ -12,7 +12,7 @@ from ..calls import BLANK, READ, TIMEOUT, UNDEFINED, Call, Caller, Error
 from ..comparing.mismatch import EXAMPLE, NO_RETURN, Mismatch, in_words, quoted, with_public_labels
 from ..findings import Outcome
 from ..reaching.kinds import HOLDING, NOTHING, NUMBER, OBJECT, TABLES, kind_of, kinds_of
-from ..reaching.proxy import Link
+from ..reaching.proxy import Link, lone_number
 from ..reaching.raised import CallError
 from ..values import is_table, leaves
 from .failure import has_no_inputs
@@ -68,7 +68,7 @@ def on_form(variable: str, student: Caller, kind: str) -> tuple[Outcome, str]:
     reply = student(Call(variable, (), {}, READ))
     if reply.error:
         return _on_error(reply.error, variable)
-    given = kind_of(reply.value)
+    given = kind_of(lone_number(reply.value) if kind == NUMBER else reply.value)
     if given != kind and (given == NOTHING or kind in (NUMBER, OBJECT, *TABLES)):
         return "failed", f"`{variable}` should be {kind}, but is {given}."
     return "passed", ""

@@ -8,7 +8,7 @@ import numpy as np
 from ..calls import CALL, READ, Call, Caller, Error, Log, Reply
 from ..values import Callback, Opaque, handle_of, is_table, replacing
 from ..wire import pack, unpack
-from .kinds import OBJECT, TABLES, Guide
+from .kinds import NUMBER, OBJECT, TABLES, Guide
 from .raised import notebook_exception, raised_again
 from .remote import Remote
 
@@ -54,6 +54,8 @@ class Link:
                 return unpack(pack(np.asarray(value)))
             return value
 
+        if list(self.guide.expected(call)) == [NUMBER]:
+            reply = reply._replace(value=lone_number(reply.value))
         return reply._replace(value=replacing(reply.value, incoming))
 
     def _outgoing(self, value: Any) -> Any:
@@ -111,6 +113,11 @@ class Proxy:
         if name in self._link.guide.exceptions:
             return notebook_exception(name)
         return Name(name, self._link)
+
+
+def lone_number(value: Any) -> Any:
+    """pandas gives a Series where a condition picks one row, and that is as good as the number in it."""
+    return unpack(pack(value.iloc[0])) if is_table(value) and value.shape == (1,) else value
 
 
 def log_of(proxy: Proxy) -> Log:
