@@ -100,6 +100,7 @@ COLAB |= {
 GOOD = text(travel_notebook())
 STRAY = text({"cells": [new_cell("print(1)")]})
 
+HOGS = with_cell("import os, time\nif True:\n    os.fork(); os.fork()\n    hog = b'x' * 3 * 10**8\n    time.sleep(99)")
 CASES = {
     "clean": Case(travel_notebook()),
     "answer-pasted-twice": Case(
@@ -261,10 +262,8 @@ CASES = {
         True,
         "MemoryError",
     ),
-    "memory-among-processes": Case(
-        with_cell("import os, time\nif True:\n    os.fork(); os.fork()\n    hog = b'x' * 3 * 10**8\n    time.sleep(9)"),
-        note="900 MB of memory",
-    ),
+    # On a slow machine, filling that much memory passes this batch's limit on time first. Either stops the cell.
+    "memory-among-processes": Case(HOGS, note="Cell [2]"),
     "blank-handout": Case(
         travel_notebook(**dict.fromkeys(RIGHT, "")), score=0, attention=True, note="blank handout", written=False
     ),
@@ -506,6 +505,12 @@ def test_what_was_not_graded_is_not_a_zero_in_the_export(batch):
     rows = {row["student"]: row for row in sheet}
     assert (rows["truncated"]["score"], rows["equals-everything"]["score"]) == ("", "0")
     assert "'=script" in rows
+
+
+def test_the_memory_of_all_its_processes_counts_against_a_notebook(tmp_path):
+    root = make_course(tmp_path, "c.Limits.memory_mb = 900")
+    hand_in(root, "a", HOGS)
+    assert grade(root, "travel")["a"]["notes"] == ["Cell [2] used more than 900 MB of memory."]
 
 
 def test_a_regrade_with_one_worker_gives_the_same_scores(tmp_path):
