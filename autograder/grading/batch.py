@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model.errors import LensesError
 from ..model.grade import Grade
@@ -60,10 +60,13 @@ class _Queue:
 
     def finish_some(self) -> Iterator[Grade]:
         for job, result in self._results():
-            if job.ticket:
-                self._held.append((job.ticket, result))
-            else:
+            if not job.ticket:
                 self._reference = self._read_reference(result)
+            elif earlier_files := self.records.files_that_stand(job.ticket, result):
+                self.add(_Job(earlier_files, replace(job.ticket, rejected=result)))
+            else:
+                self.records.keep_files(job.ticket, job.submission, result)
+                self._held.append((job.ticket, result))
             while self._reference and self._held:
                 ticket, held = self._held.pop(0)
                 yield self.records.save(ticket, self._reference.applied_to(held))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..course.course import Course
+from ..gradebook.graded_files import GradedFiles
 from ..gradebook.saved import SavedResult
 from ..gradebook.shown_cells import NotebookFiles
 from ..gradebook.store import Gradebook, open_gradebook
@@ -35,7 +36,7 @@ WHAT_WAS_HANDED_IN = {
     "foreign": "are for another assignment",
     "unreadable": "could not be graded",
 }
-NO_TIMESTAMP = Note("timestamp.txt does not hold a date, so lateness is unknown.", attention=True)
+NO_TIMESTAMP = Note("timestamp.txt does not hold a date such as 2027-01-15 23:59 UTC, so it was not used.", True)
 OUTDATED = Note("This result is from before the assignment or the grader last changed.", attention=True)
 NOT_GRADED_YET = Note("This has not been graded since it arrived or the assignment changed.", attention=True)
 
@@ -48,6 +49,7 @@ class Ticket:
     fingerprint: str  # a digest of the setup and the student's files
     receipts: dict[str, bytes]  # the files that nbgrader's exchange puts beside a submission
     saved: SavedResult | None  # what the gradebook held when the files were read
+    rejected: Result | None = None  # of those files, if they hold no work and the earlier ones are graded instead
 
 
 class Records:
@@ -66,6 +68,7 @@ class Records:
         self.keep_remarks("Deadlines", self.late_policy.faults())
         self.tally = Tally()
         self._notebooks = NotebookFiles(course, self.name)
+        self._graded_files = GradedFiles(course, self.name)
         self._notebook_digests: dict[str, str] = {}  # of those in the tally who have notebooks
         if course.report(self.name).exists() and not gradebook.has_results:
             say(
@@ -109,6 +112,17 @@ class Records:
                 return None
         return self._grade_of(saved)
 
+    def keep_files(self, ticket: Ticket, submission: Submission, result: Result) -> None:
+        """Keep a copy of files that hold work, in case something that holds none takes their place."""
+        if result.contents == "work":
+            self._graded_files.keep(ticket.student, submission)
+
+    def files_that_stand(self, ticket: Ticket, result: Result) -> Submission | None:
+        """The earlier files, if they have to be graded in place of those that gave this result."""
+        if ticket.rejected or not ticket.saved or not _must_stand(ticket.saved.result, result):
+            return None
+        return self._graded_files.restore(ticket.student) if self.gradebook.submission(ticket.student) else None
+
     def save(self, ticket: Ticket, result: Result) -> Grade:
         """Keep and publish a new result, unless it would take the place of real work without being any.
 
@@ -116,8 +130,12 @@ class Records:
         """
         student = ticket.student
         earlier = ticket.saved
-        if earlier and _must_stand(earlier.result, result) and (submission := self.gradebook.submission(student)):
-            saved, timestamp = self._with_earlier_result(earlier, ticket, result), submission.timestamp
+        rejected = ticket.rejected or result
+        if earlier and _must_stand(earlier.result, rejected) and (submission := self.gradebook.submission(student)):
+            standing = earlier
+            if result.contents == "work":  # the earlier files have been graded again
+                standing = SavedResult(result, ticket.fingerprint, self.setup.digest, self._notebooks.keep(result))
+            saved, timestamp = self._with_earlier_result(standing, ticket, rejected), submission.timestamp
         else:
             saved, timestamp = self._with_new_result(ticket, result)
         origin = self.origins.get(student)
@@ -158,7 +176,7 @@ class Records:
         causes = [note.text for note in rejected.notes if note.attention]
         return replace(
             earlier,
-            result=replace(earlier.result, retry=rejected.retry),
+            result=replace(earlier.result, retry=earlier.result.retry or rejected.retry),
             fingerprint=ticket.fingerprint,
             notebooks=earlier.notebooks if whole.notebooks else "",
             overwritten=" ".join([sentence, "About the latest:", *causes]) if causes else sentence,

@@ -147,10 +147,31 @@ def test_the_last_real_work_stands_with_its_time_whatever_follows_it(graded):
             assert gradebook.find_submission("travel", "a").score == given.total
 
 
-def test_a_result_that_stands_is_flagged_once_the_assignment_has_changed(tmp_path):
+def test_work_that_was_overwritten_is_graded_again_when_a_check_is_mended(tmp_path):
+    root = make_course(tmp_path, DEADLINES)
+    notebook = hand_in(root, "a", travel_notebook(to_miles_answer="from units import to_miles"))
+    helper = hand_in(root, "a", b"def to_miles(d):\n    return d / 1.6", "units.py")
+    stamp(root, "a", DUE - timedelta(days=1))
+    assert grade(root, "travel")["a"]["score"] == 5
+    mark(root, "a", 2)
+    notebook.write_bytes(b"%PDF-1.7")
+    helper.unlink()
+    stamp(root, "a", DUE + timedelta(days=1))
+    checks = root / "solutions/travel/test_travel.py"
+    checks.write_text(checks.read_text().replace("rtol=1e-3", "rtol=1e-2"))
+    record = grade(root, "travel")["a"]
+    notes = " ".join(record["notes"])
+    assert (record["score"], record["status"]) == (6, "needs_attention")
+    assert "PDF" in notes and "last changed" not in notes
+    lenses(root, "export", "travel")
+    assert csv_rows(root / "reports/travel.csv")["a"]["score"] == "8"
+
+
+def test_a_result_whose_files_are_lost_is_flagged_once_the_assignment_has_changed(tmp_path):
     root = make_course(tmp_path)
     hand_in(root, "a", travel_notebook())
     grade(root, "travel")
+    (root / ".lenses/graded/travel/a").write_bytes(b"")
     hand_in(root, "a", b"%PDF-1.7")
     notes = " ".join(grade(root, "travel")["a"]["notes"])
     assert "PDF" in notes and "last changed" not in notes
