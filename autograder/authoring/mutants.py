@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..course.notebooks.text_format import read_utf8
+
 Definition = ast.FunctionDef | ast.ClassDef
 # What each operator is changed into.
 OPERATORS: dict[type, type] = {
@@ -52,7 +54,7 @@ def mutants(function: Definition) -> Iterator[tuple[str, str]]:
 
 def read_labels(path: Path) -> set[str]:
     """The labels in a file that has one on each line, followed by two spaces and a comment."""
-    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    lines = read_utf8(path).splitlines() if path.exists() else []
     return {line.partition("  #")[0].strip() for line in lines if line.strip() and not line.startswith("#")}
 
 

@@ -18,6 +18,7 @@ from ..model.digests import digest_of
 from ..model.errors import LensesError
 from .notebooks.completion import METADATA_VERSION
 from .notebooks.stubs import put_in_own_stubs
+from .notebooks.text_format import read_utf8
 from .source import MISTAKES, RIGHT_ANSWERS, is_private_data, sort_source
 from .variants import read_variants
 
@@ -27,7 +28,7 @@ CHECK_CALL = re.compile(r"""check\(["'](\w+)["']\)""")
 def load_assignment(folder: Path, name: str, config: Config, directory: Any) -> Assignment:
     """`directory` is nbgrader's CourseDirectory."""
     source = sort_source(folder, directory.ignore)
-    checks = source.checks.read_text(encoding="utf-8") if source.checks else ""
+    checks = read_utf8(source.checks) if source.checks else ""
     with contextlib.chdir(directory.root):  # headers and footers are named from there
         notebooks = tuple(
             _load_notebook(config, source.paths[file], written, bool(checks))

@@ -7,8 +7,8 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
 from pathlib import Path, PurePath
+from typing import IO, cast
 
 # What editors, Jupyter, git and file managers call their spare copies, in lower case.
 BACKUP_NAMES = [
@@ -28,9 +28,11 @@ CHECKS_OR_VARIANTS = re.compile(rb"""mark\.question\(|@(mistake|right_answer)\(\
 # A solution needs no markers when it fills its cell, so a source notebook is also known by its metadata.
 ANSWER_CELL_METADATA = re.compile(rb'"solution": ?true')
 
-# A copy of a source shows what it is early on, so a large data file or archive is not read to its end.
+# A copy of a source shows what it is early on, so a large data file is not read to its end.
 BYTES_READ = 4 * 2**20
+# In an archive of many files, only those that could be sources are read after the first ones.
 MEMBERS_READ = 200
+SOURCE_NAME = re.compile(r"\.(ipynb|md|py)\b", re.IGNORECASE)
 DAMAGED_ARCHIVE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError)
 
 
@@ -75,10 +77,15 @@ def _contents(path: Path) -> Iterator[bytes]:
     with contextlib.suppress(*DAMAGED_ARCHIVE):
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
-                for name in archive.namelist()[:MEMBERS_READ]:
-                    yield archive.open(name).read(BYTES_READ)
+                for number, name in enumerate(archive.namelist()):
+                    if _is_worth_reading(number, name):
+                        yield archive.open(name).read(BYTES_READ)
         elif tarfile.is_tarfile(path):
             with tarfile.open(path) as tar:
-                for member in islice(tar, MEMBERS_READ):
-                    if member.isfile() and (inner := tar.extractfile(member)):
-                        yield inner.read(BYTES_READ)
+                for number, member in enumerate(tar):
+                    if member.isfile() and _is_worth_reading(number, member.name):
+                        yield cast(IO[bytes], tar.extractfile(member)).read(BYTES_READ)
+
+
+def _is_worth_reading(number: int, name: str) -> bool:
+    return number < MEMBERS_READ or SOURCE_NAME.search(name) is not None

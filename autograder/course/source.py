@@ -1,6 +1,5 @@
 """Sorting the files of an assignment's source folder: notebooks, checks, supporting files, and what is withheld."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,10 @@ from nbgrader import utils
 
 from ..model.digests import digest_of
 from ..model.errors import LensesError
+from .documents import Mentions, is_document, is_named_in
 from .notebooks.completion import read_source
 from .notebooks.originals import find_originals
-from .notebooks.secret_text import public_part, secret_lines
+from .notebooks.secret_text import secret_lines
 from .private import is_backup, why_private
 
 CHECKS = "test_*.py"
@@ -21,8 +21,6 @@ RIGHT_ANSWERS = "right_answers.py"
 EQUIVALENT_MUTANTS = "equivalent_mutants.txt"
 PRIVATE_FILES = [CHECKS, MISTAKES, RIGHT_ANSWERS, EQUIVALENT_MUTANTS]
 PRIVATE_DATA = "private"
-
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -56,16 +54,19 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
     # Emacs marks an open file with a link that has no target.
     others = [path for path in found if path.is_file() and set_apart.isdisjoint([path, *path.parents])]
     used = _used_files(others, "\n".join(cell.source for cell in own_cells))
+    mentions = Mentions(folder, own_cells, modules=[path for path in used if path.suffix == ".py"])
 
     supporting, needed_but_private = [], {}
     for path in others:
         name = path.relative_to(folder).as_posix()
         in_use = path in used
         reason = why_private(folder, name, answers, in_use)
-        if _illustrates_only_an_answer(path, own_cells):
+        if is_document(path) and mentions.is_only_in_an_answer(path):
             in_use, reason = False, "only a model answer or a rubric shows"
         elif private_digests and not in_use and digest_of(path.read_bytes()) in private_digests:
             reason = f"is a copy of a file in {PRIVATE_DATA}/"
+        elif is_document(path) and not (reason or in_use or mentions.may_be_opened(path)):
+            reason = "could be a copy of the solutions, as the notebook does not name it"
         if reason and not in_use:
             withheld[name] = reason
             continue
@@ -99,27 +100,10 @@ def is_private_data(entry: Path) -> bool:
     return entry.name.lower() == PRIVATE_DATA and entry.is_dir()
 
 
-def _illustrates_only_an_answer(path: Path, cells: list[NotebookNode]) -> bool:
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        return False
-    naming = [cell for cell in cells if _is_named_in(cell.source, path)]
-    in_secret_prose = (cell.cell_type == "markdown" and not _is_named_in(public_part(cell), path) for cell in naming)
-    return bool(naming) and all(in_secret_prose)
-
-
 def _used_files(paths: list[Path], text: str) -> set[Path]:
     """The files that the notebooks' text names or imports, and those that such modules use in turn."""
-    used = {path for path in paths if _is_named_in(text, path)}
+    used = {path for path in paths if is_named_in(text, path)}
     for module in [path for path in used if path.suffix == ".py"]:
         rest = [path for path in paths if path not in used]
         used |= _used_files(rest, module.read_text(encoding="utf-8", errors="replace"))
     return used
-
-
-def _is_named_in(text: str, path: Path) -> bool:
-    if path.name not in text and path.suffix != ".py":  # the quick answer, for a folder of many data files
-        return False
-    if re.search(rf"(?<![\w.-]){re.escape(path.name)}(?![\w~-]|\.\w)", text):
-        return True
-    statement = rf"^\s*(from|import)\b.*\b{re.escape(path.stem)}\b"
-    return path.suffix == ".py" and re.search(statement, text, re.MULTILINE) is not None

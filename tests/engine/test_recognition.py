@@ -1,11 +1,16 @@
 """Telling this assignment's work from older, blank and foreign notebooks, and what a handout holds."""
 
+import codecs
 import json
 
 import pytest
 from homework import Homework, question
+from lms.samples import write
 from ordinary import cell, notebook_of
-from support import grade, lenses, new_cell
+from support import grade, lenses, make_course, new_cell
+
+from autograder.authoring.mutants import read_labels
+from autograder.course.course import Course
 
 STUB = "def ratio({}):\n    ### BEGIN SOLUTION\n    return top / bottom\n    ### END SOLUTION"
 
@@ -75,6 +80,42 @@ def test_the_pictures_of_a_model_answer_are_not_handed_out(tmp_path):
     lenses(tmp_path, "release", "hw")
     assert sorted(path.name for path in (tmp_path / "release/hw").iterdir()) == ["circuit.png", "hw.ipynb"]
     assert list(json.loads((tmp_path / "release/hw/hw.ipynb").read_text())["cells"][1]["attachments"]) == ["ask.png"]
+
+
+@pytest.mark.parametrize(
+    ("text", "handed_out"),
+    [
+        ("plt.savefig('mine.pdf'); open('faces/list.csv')", []),
+        ("# Read week%201.pdf first.", ["week 1.pdf"]),
+        ("glob('*.pdf')", ["week 1.pdf"]),
+        ("os.listdir('faces')", ["faces/1.jpg"]),
+        ("imread(f'faces/{name}')", ["faces/1.jpg"]),
+        ("imread('%s/%d.jpg' % place)", ["faces/1.jpg"]),
+    ],
+)
+def test_a_scan_that_the_notebook_has_no_use_for_is_not_handed_out(tmp_path, text, handed_out):
+    Homework(tmp_path, question("q", text, "assert True"))
+    header = {"header.ipynb": '{"source": "![](logo.png)"}'}
+    write(tmp_path / "source", header | {f"hw/{name}": "" for name in ("week 1.pdf", "faces/1.jpg", "logo.png")})
+    assert set(Course.open(tmp_path).assignment("hw").files) == {"logo.png", *handed_out}
+
+
+@pytest.mark.parametrize("archive", ["all.zip", "all.tar.gz"])
+def test_a_source_at_the_end_of_a_long_archive_is_not_handed_out(tmp_path, archive):
+    Homework(tmp_path, question("q", "x = 1", "assert x"))
+    write(tmp_path / "source/hw" / archive, {f"{n}.csv": "" for n in range(300)} | {"hw.md": "### BEGIN SOLUTION"})
+    assert not Course.open(tmp_path).assignment("hw").files
+
+
+def test_an_authors_files_may_start_with_a_byte_order_mark(tmp_path):
+    course = Course.open(make_course(tmp_path))
+    digest = course.assignment("travel").digest
+    labels = course.source("travel") / "equivalent_mutants.txt"
+    labels.write_text("f: 1 -> 2  # the same")
+    for path in course.source("travel").glob("*.*"):
+        path.write_bytes(codecs.BOM_UTF8 + path.read_bytes())
+    assert course.assignment("travel").digest == digest
+    assert read_labels(labels) == {"f: 1 -> 2"}
 
 
 def test_folders_of_sections_are_not_taken_for_students(tmp_path):

@@ -19,23 +19,31 @@ class Line(NamedTuple):
     place: str  # where the author finds it, such as "line 12"
 
 
-def read_as_written(path: Path) -> NotebookNode:
-    """A notebook from .ipynb, from Markdown, from MyST, or from a script in the percent format."""
+def read_utf8(path: Path) -> str:
+    """The text of a file that an author has written, with or without the byte order mark that Windows adds."""
     try:
-        notebook: NotebookNode = nbformat.read(path, as_version=4) if path.suffix == ".ipynb" else _read_text(path)
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise LensesError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise LensesError(f"{path} could not be read: {error.strerror}.") from error
+
+
+def read_as_written(path: Path) -> NotebookNode:
+    """A notebook from .ipynb, from Markdown, from MyST, or from a script in the percent format."""
+    text = read_utf8(path)
+    try:
+        notebook: NotebookNode = nbformat.reads(text, 4) if path.suffix == ".ipynb" else _from_text(text, path.suffix)
     except Exception as error:  # nbformat and jupytext raise many kinds
         raise LensesError(f"{path} is not a valid source notebook: {error}") from error
     return notebook
 
 
-def _read_text(path: Path) -> NotebookNode:
+def _from_text(text: str, suffix: str) -> NotebookNode:
     import jupytext  # slow to import, and only text sources need it
 
-    text = path.read_text(encoding="utf-8-sig")
     markdown = "md:myst" if MYST_CELL in text else "md"
-    notebook: NotebookNode = jupytext.reads(text, fmt="py:percent" if path.suffix == ".py" else markdown)
+    notebook: NotebookNode = jupytext.reads(text, fmt="py:percent" if suffix == ".py" else markdown)
     notebook.cells = [cell for cell in notebook.cells if cell.source.strip() or cell.cell_type == "code"]
     for cell in notebook.cells:
         del cell["id"]  # it is random, and would make each handout differ from the last
@@ -51,7 +59,7 @@ def lines_of_cells(path: Path, cells: list[NotebookNode]) -> Iterator[list[Line]
             yield [Line(text, f"cell {number}, line {row}") for row, text in texts]
         return
     # jupytext does not say where a cell came from, so each line is looked for below the one before it.
-    in_file = [_uncommented(text) for text in path.read_text(encoding="utf-8-sig").split("\n")]
+    in_file = [_uncommented(text) for text in read_utf8(path).split("\n")]
     row = 0
     for cell in cells:
         lines = []
