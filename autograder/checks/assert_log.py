@@ -3,9 +3,9 @@
 They are watched and not run again, since later cells may have changed the variables that they test.
 """
 
-import sys
 from typing import Any
 
+from .libraries import notebook_shell
 from .panel import FAILED, PASSED, WAITING, Look
 
 PASSED_LAST_TIME = PASSED._replace(words="passed when its test cell was last run")
@@ -30,8 +30,7 @@ class AssertLog:
 
     def watch(self) -> None:
         """Take over from the log of an earlier run of the folded cell."""
-        ipython = sys.modules.get("IPython")
-        if shell := ipython and ipython.get_ipython():
+        if shell := notebook_shell():
             for earlier in [watcher for watcher in shell.events.callbacks[EVENT] if watcher.__module__ == __name__]:
                 shell.events.unregister(EVENT, earlier)
             shell.events.register(EVENT, self)

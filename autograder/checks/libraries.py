@@ -23,6 +23,12 @@ PACKAGE_NAMES = {
 NOTEBOOK_MODULES = {"__main__", "selfcheck"}
 
 
+def notebook_shell() -> Any:
+    """IPython's shell, or None in plain Python."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
+
+
 def package_of(module: str) -> str:
     """What to ask pip for. It is "" for a module that we do not know, as a guess could install a stranger's code."""
     return PACKAGE_NAMES.get(module, module) if module in ALWAYS_INSTALLED else ""
@@ -33,8 +39,7 @@ def lacking_in_grading(namespace: dict[str, Any], available: Collection[str]) ->
 
     It goes by the notebook's variables, since the kernel's history also holds cells that have been deleted.
     """
-    ipython = sys.modules.get("IPython")
-    from_the_kernel = getattr(ipython and ipython.get_ipython(), "user_ns_hidden", {})
+    from_the_kernel = getattr(notebook_shell(), "user_ns_hidden", {})
     used: set[str] = set()
     for name, value in list(namespace.items()):
         if not name.startswith("_") and name not in from_the_kernel:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .libraries import notebook_shell
+
 
 class Look(NamedTuple):
     """A sign and a word carry the meaning, so the colour is never needed to read it."""
@@ -43,9 +45,8 @@ class Panel:
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}"><b>{_as_html(self.heading)}</b>{body}</div>'
 
     def show(self) -> None:
-        ipython = sys.modules.get("IPython")
-        if ipython and ipython.get_ipython():
-            ipython.display.display(self)
+        if notebook_shell():
+            sys.modules["IPython"].display.display(self)
         else:
             # A Windows terminal may have no ✓ or ✗, and the words beside them say the same.
             encoding = sys.stdout.encoding or "utf-8"

@@ -437,6 +437,19 @@ def test_one_hot_by_hand(student):
 
 
 @pytest.mark.visible
+@pytest.mark.hint("one_hot")
+@pytest.mark.parametrize("drop_first", [False, True])
+def test_one_hot_on_one_unknown_label(student, drop_first):
+    should = "The label z is not in levels, so this should raise ValueError."
+    try:
+        student.one_hot(np.array(["a", "z", "b"]), ["a", "b"], drop_first)
+    except Exception as error:
+        expect(isinstance(error, ValueError), f"{should} Yours raises another kind of error.")
+    else:
+        pytest.fail(f"{should} Yours returns a value.")
+
+
+@pytest.mark.visible
 @pytest.mark.hint("is_identifiable")
 def test_is_identifiable_by_hand(student):
     for X, want, why in [
@@ -451,10 +464,17 @@ def test_is_identifiable_by_hand(student):
         expect_example(student.is_identifiable(np.array(X)), want, why)
 
 
+ONE_PER_COLUMN = "The result needs a coefficient for each column of X, so it"
+
+
+def second_column_tripled():
+    return np.array([[1.0, 3, 0], [2, 6, 1], [3, 9, 0], [0, 0, 1]])
+
+
 @pytest.mark.visible
 @pytest.mark.hint("null_direction")
 def test_null_direction_by_hand(student):
-    v = numbers(student.null_direction(np.array([[1.0, 3, 0], [2, 6, 1], [3, 9, 0], [0, 0, 1]])), (3,))
+    v = numbers(student.null_direction(second_column_tripled()), (3,), ONE_PER_COLUMN)
     expect(
         v[1] and np.allclose(v / -v[1], [3, -1, 0], atol=1e-6),
         "The second column is 3 times the first, and the third is no multiple of them. So only the multiples of "
@@ -479,9 +499,9 @@ def test_min_norm_fit_by_hand(student):
 @pytest.mark.visible
 @pytest.mark.hint("same_predictions")
 def test_same_predictions_by_hand(student):
-    X = np.array([[1.0, 3, 0], [2, 6, 1], [0, 0, 1]])
+    X = second_column_tripled()
     for w in np.array([[2.0, 1, 4], [1, 3, 4], [0, 0, 0]]):
-        rival = numbers(student.same_predictions(X, w), (3,))
+        rival = numbers(student.same_predictions(X, w), (3,), ONE_PER_COLUMN)
         why = "The second column is 3 times the first, and only adding a multiple of [3, -1, 0] to w keeps X @ w."
         expect(np.allclose(X @ rival, X @ w, atol=1e-5), f"{why} Your result minus w is no such multiple.")
         expect(np.linalg.norm(rival - w) > 0.0009, f"{why} You add nothing to this w, or too little.")

@@ -285,6 +285,12 @@ def test_fix_slope_by_hand(student):
     )
     expect_example(student.fix_slope(np.array([7.0, 5, 3]), features, 1, -1.0), [11, 13], why)
     expect_example(student.fix_slope(np.array([7.0, 3, 5]), features[:, ::-1], 0, -1.0), [11, 13], why)
+    why = (
+        "Fitted by the other two features together, the third is best predicted as their sum. Its slope falls by 2, "
+        "so each of their slopes gains 2."
+    )
+    features = np.column_stack([features, [1, 6, 3, 12]])
+    expect_example(student.fix_slope(np.array([7.0, 5, 3, 2]), features, 2, 0.0), [7, 7, 5], why)
 
 
 @pytest.mark.visible

@@ -225,8 +225,13 @@ def test_holdout_grid_by_hand(student):
         "predictions for x_val are then 2 and 4, and the squared errors are 1 and 9."
     )
     expect_example(student.holdout_grid(*data, [3], [0.1]), [[5]], why)
-    why = "Each count has its own row and its own centres. Three centres predict 2 and 4, and two predict 2 and 0."
+    why = (
+        "Each count has its own row. Exactly three centres, at 1, 3 and 5, predict 2 and 4 for x_val. Exactly two, at "
+        "1 and 5, predict 2 and 0."
+    )
     expect_example(student.holdout_grid(*data, [3, 2], [0.1]), [[5], [1]], why)
+    why = "The centres come from x_train alone, so they stay at 1, 3 and 5, and the predictions for x_val are 4 and 0."
+    expect_example(student.holdout_grid(*data[:2], np.array([3.0, 7]), np.array([3.0, 3]), [3], [0.1]), [[5]], why)
     data = np.array([0.0, 20]), np.array([10.0, 6]), np.array([1.0]), np.array([0.0])
     why = "The bump at 0 has weight 10. At x = 1 it predicts 8.825 with width 2, and 1.353 with width 0.5."
     expect_example(student.holdout_grid(*data, [2], [2.0, 0.5]), [[77.88, 1.8316]], why)
@@ -241,6 +246,8 @@ def test_cv_error_by_hand(student):
     )
     for y, folds in [([1.0, 2, 6, 7], [0, 0, 0, 1]), ([1.0, 7, 2, 6], [0, 1, 0, 0]), ([1.0, 7, 2, 6], [5, 2, 5, 5])]:
         expect_example(student.cv_error(np.ones(4), np.array(y), np.ones(1), 2.0, np.array(folds)), 19.5, why)
+    why = "Each row is a fold, and is predicted by the mean of the other two: 6, 4.5 and 1.5, for y = 0, 3 and 9."
+    expect_example(student.cv_error(np.ones(3), np.array([0.0, 3, 9]), np.ones(1), 2.0, np.arange(3)), 31.5, why)
     why = (
         "The given bump is 1 at x = 0 and 0.6065 at x = 2. Row 1 alone gives it the weight 0, and row 0 alone the "
         "weight 10. The two predictions are then 0 and 6.065, and the squared errors 100 and 36.79."

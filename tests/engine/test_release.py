@@ -109,6 +109,25 @@ def test_a_stale_handout_is_noticed(released, tmp_path):
     assert "out of date" in release(root, "--check", ok=False)
 
 
+WRONG_HINTS = """
+@pytest.mark.hint("travel_time")
+def test_wrong(student):
+    assert student.travel_time(np.array([60.0]), np.array([30.0])) == 3
+
+@pytest.mark.hint("to_miles")
+def test_fussy(student):
+    assert isinstance(student.to_miles(np.array([60.0])), np.ndarray)
+"""
+
+
+def test_a_hint_may_not_blame_a_right_answer(tmp_path):
+    with (make_course(tmp_path) / "solutions/travel/test_travel.py").open("a") as checks:
+        checks.write(f"import numpy as np\n{WRONG_HINTS}")
+    said = " ".join(release(tmp_path, ok=False).split())
+    assert "The reference fails the hint test_wrong" in said
+    assert "rounded_factor_in_a_list fails the hint test_fussy" in said
+
+
 def add_choice(root, visible_check):
     """Add a multiple-choice question, whose function takes no arguments."""
     path = root / "solutions/travel/travel.ipynb"

@@ -146,6 +146,7 @@ HINTS = [
     ("np.diff(x) / size * 1.01", "where it is slightly larger."),
     ("(x[1:] - x[0]).reshape(1, -1) / size", f"{SHOULD} Yours is an array of shape (1, 2)."),
     ("abs(np.diff(x)) / size", "A fall counts too. So the result should be `[-4]`. Yours is 4."),
+    ("np.diff(x) / size * 1e-12", "where it is almost 0."),
     ("x[9]", f"To see this on a small input, try {EQUAL_STEPS}."),
     ("np.diff(x) / 2", "The steps are wrong."),
     ("next(n for n in iter(int, 1) if n) if size == 2 else x[1:]", "The steps are wrong."),
@@ -212,14 +213,6 @@ def test_no_relation_is_stated_between_unrelated_numbers_or_where_one_entry_brea
         results = [np.array(transform(want)) for want in wanted]
         results[-1].flat[-1] *= 1.01
         assert relation(results) is None
-
-
-@pytest.mark.parametrize(("got", "words"), [((30, 2066), "constant factor, apart from rounding"), ((1, 1), None)])
-def test_counts_are_related_by_a_rounded_factor_only_if_both_are_large(got, words):
-    cases = [Case(np.array(float(ours)), np.array(float(right))) for ours, right in zip(got, (69, 4759), strict=True)]
-    with np.errstate(all="ignore"):
-        found = Relations(cases, Rules(), reveal=False, fixed=False).first()
-    assert found == (words and f"is off by a {words}")
 
 
 def test_the_self_checks_inputs_do_not_come_from_the_stream_that_numpy_may_change():

@@ -86,6 +86,11 @@ WRONG = [
     ("model", "model = [14.2, -0.3]", "`model` should give an object, but gives a list"),
     ("daily_mean", "def daily_mean(f):\n    return f(11.5)", "too small"),
     ("daily_mean", "def daily_mean(f):\n    return f(list(range(24)))", "raised TypeError"),
+    (
+        "calibrate",
+        "def calibrate(shown, true):\n    return true[0], np.ptp(true) / np.ptp(shown)",
+        "Yours is 7.",
+    ),
     ("calibrate", CALIBRATE.format("return None"), "should raise LinAlgError"),
     ("calibrate", CALIBRATE.format("raise ValueError"), "raised ValueError"),
     ("rain_histogram", HISTOGRAM.format("axes.hist(rain)", "axes"), "The number of bars"),

@@ -52,6 +52,10 @@ class Pair(NamedTuple):
     got: Any
     want: Any
 
+    @property
+    def are_numbers(self) -> bool:
+        return isinstance(self.want, np.ndarray)
+
 
 class Comparison(NamedTuple):
     """What `expect_close` was given."""

@@ -31,10 +31,10 @@ def sizes_in(arguments: Named) -> dict[str, Any]:
     numbers = {name: np.float64(value) for name, value in arguments.items() if _is_a_size(value)}
     converted = {name: as_array(value) for name, value in arguments.items()}
     arrays = {name: array for name, array in converted.items() if array is not None and array.ndim}
-    shapes = {name: getattr(arrays.get(name, value), "shape", ()) for name, value in arguments.items()}
     sizes: dict[str, Any] = {}
-    for name, shape in shapes.items():
-        sizes.update(_from_shape(name, shape, numbers) if shape else ())
+    for name, value in (arguments | arrays).items():
+        if shape := getattr(value, "shape", ()):  # a table has one too
+            sizes.update(_from_shape(name, shape, numbers))
     for name, number in numbers.items():
         sizes |= {name: number, f"the square of {name}": number**2, f"the square root of {name}": np.sqrt(number)}
     for name, array in arrays.items():

@@ -53,8 +53,8 @@ class Diagnosis:
         yield self._wrong_pick()
         for cases in self._case_groups():
             when = "Here" if len(cases) == 1 else "Each time that it was wrong,"
-            is_a_part = self._first_pair_is_a_part()
-            yield self._relation(f"{when} {'that part of yours' if is_a_part else 'yours'}", cases)
+            subject = "that part of yours" if self._first_pair_is_a_part() else "yours"
+            yield self._relation(f"{when} {subject}", cases)
         yield from (near_miss(cases, self.rules) for cases in self._case_groups())
         if experiments := self._experiments:
             yield self._randomness(experiments)
@@ -101,12 +101,12 @@ class Diagnosis:
     @cached_property
     def _cases(self) -> list[tuple[str, Case]]:
         first = self.trials.wrong[0][1]
-        if first is None or not isinstance(first.want, np.ndarray):
+        if first is None or not first.are_numbers:
             return []
         return [
             (trial.check, Case(pair.got, pair.want, sizes_in(self._arguments(trial))))
             for trial, pair in self.trials.wrong
-            if pair and pair.what == first.what and isinstance(pair.want, np.ndarray)
+            if pair and pair.what == first.what and pair.are_numbers
         ]
 
     def _first_pair_is_a_part(self) -> bool:
@@ -148,7 +148,7 @@ class Diagnosis:
     def _wrong_pick(self) -> str:
         """Where the result is picked from an argument, a ratio between two picks is an accident of that argument."""
         trial, pair = self.trials.wrong[0]
-        if not pair or not isinstance(pair.want, np.ndarray) or (pair.got.shape, pair.want.shape) != ((), ()):
+        if not pair or not pair.are_numbers or (pair.got.shape, pair.want.shape) != ((), ()):
             return ""
         for name, argument in self._arguments(trial).items():
             options = np.unique(_options_in(argument))

@@ -128,11 +128,12 @@ class Experiments:
             ours = _effect(before.got_numbers, now.got_numbers)
             # A whole number, such as a count, may halve or stay as it is by chance.
             is_lawful = right is STILL or (before.want_numbers % 1).any()
-            if right and is_lawful and _differ(now.got_numbers, right.predict(before.got_numbers, now.got_numbers)):
-                does = ours.does if ours else "changes yours" if right is STILL else "does not do that to yours"
+            if right and is_lawful and _breaks(right, before.got_numbers, now.got_numbers):
+                otherwise = "changes yours" if right is STILL else "does not do that to yours"
+                does = ours.does if ours else otherwise
                 return f"Here {now.variation.words} should {right.should}, but {does}."
             is_telling = ours and (before.got_numbers % 1).any()
-            if ours and is_telling and _differ(now.want_numbers, ours.predict(before.want_numbers, now.want_numbers)):
+            if ours and is_telling and _breaks(ours, before.want_numbers, now.want_numbers):
                 return f"Here {now.variation.words} {ours.does}, which it should not."
         return ""
 
@@ -181,6 +182,10 @@ class Experiments:
 
 def _effect(before: Numbers, after: Numbers) -> Effect | None:
     return next((effect for effect in EFFECTS if SAME.close(after, effect.predict(before, after)).all()), None)
+
+
+def _breaks(effect: Effect, before: Numbers, after: Numbers) -> bool:
+    return _differ(after, effect.predict(before, after))
 
 
 def _differ(one: Numbers, other: Numbers) -> bool:

@@ -11,21 +11,21 @@ from typing import Any
 import numpy as np
 
 from ..calls import CALL, Call
-from ..comparing.compare import difference
+from ..comparing.compare import as_array, difference
 from ..comparing.mismatch import RESULT, Mismatch, Rules, in_words, mid_sentence
 from .arguments import Parameters
-from .example import as_code, as_python, written
+from .example import MOST_CHARACTERS, as_code, as_python, written
 
 DIGITS_REPEATED = 2
-DECIMALS = 9  # any beyond these are rounding error
-ROUNDING = 10.0**-DECIMALS
+ROUNDING = 1e-9  # beside the expected number or, if that is 0, beside 1
 
 
 def expect_example(
     got: Any, want: Any, why: str, what: str = RESULT, or_else: Sequence[Any] = (), rtol: float = 1e-3
 ) -> None:
     """In a hint, fail unless `got` is `want` or one of `or_else`. `why` is a sentence from which `want` follows."""
-    rules = Rules(rtol, atol=ROUNDING)
+    wanted = as_array(want)
+    rules = Rules(rtol, atol=None if wanted is not None and wanted.any() else ROUNDING)
     mismatch = difference(got, want, rules, what)
     if mismatch is None or any(difference(got, other, rules) is None for other in or_else):
         return
@@ -36,10 +36,11 @@ def expect_example(
 
 def as_hint(reason: str, already_said: str, call: Call, parameters: Parameters) -> str:
     """The reason for which a hint failed, after its last call. A crash often gives the same reason as in grading."""
-    if call.action != CALL or call.is_an_answer:
-        return "" if reason == already_said else reason
-    typed = as_code(_typed(call, parameters))
-    return f"To see this on a small input, try {typed}." if reason == already_said else f"Try {typed}. {reason}"
+    is_news = reason != already_said
+    typed = _typed(call, parameters)
+    if call.action != CALL or call.is_an_answer or len(typed) > MOST_CHARACTERS:
+        return reason if is_news else ""
+    return f"Try {as_code(typed)}. {reason}" if is_news else f"To see this on a small input, try {as_code(typed)}."
 
 
 def _typed(call: Call, parameters: Parameters) -> str:
@@ -53,9 +54,9 @@ def _typed(call: Call, parameters: Parameters) -> str:
 
 def _how_it_differs(got: Any, mismatch: Mismatch, rules: Rules, what: str) -> str:
     pair = mismatch.pair
-    if got is None or isinstance(got, bool):
-        return f"Yours is {got}."
-    if not pair or pair.what != what or not isinstance(pair.want, np.ndarray):
+    if got is None or (pair and pair.what == what and isinstance(pair.want, bool)):
+        return f"Yours is {in_words(got)}."
+    if not pair or pair.what != what or not pair.are_numbers:
         return str(mismatch)
     if pair.got.shape != pair.want.shape:
         return f"Yours is {in_words(pair.got if pair.got.ndim else got)}."
@@ -70,12 +71,13 @@ def _how_it_differs(got: Any, mismatch: Mismatch, rules: Rules, what: str) -> st
 def _roughly(got: float, want: float) -> str:
     if not np.isfinite(got):
         return "NaN or infinity"
-    rounded = _few_digits(round(got, DECIMALS))
+    if abs(got) < ROUNDING * abs(want):
+        return "0" if got == 0 else "almost 0"
+    rounded = _few_digits(got)
     if rounded == _few_digits(want):
         return "slightly larger" if got > want else "slightly smaller"
-    return f"{rounded:g}" if abs(got - rounded) <= ROUNDING else f"about {rounded:g}"
+    return f"{rounded:g}" if abs(got - rounded) <= ROUNDING * abs(got) else f"about {rounded:g}"
 
 
 def _few_digits(number: float) -> float:
-    """Adding 0 turns -0 into 0."""
-    return float(f"{number:.{DIGITS_REPEATED}g}") + 0
+    return float(f"{number:.{DIGITS_REPEATED}g}")

@@ -18,7 +18,6 @@ Numbers = NDArray[np.float64]
 # Takes the student's result and the right one, and gives two things that agree if the relation holds.
 Relation = Callable[[Numbers, Numbers], tuple[Any, Any]]
 LOOSEST_RTOL, FITTED_RTOL, EXACT_RTOL, TIGHTEST_RTOL = 1e-3, 1e-6, 1e-9, 1e-12
-SMALLEST_LARGE_COUNT = 20
 ROUND_FACTORS = {
     **{f"{factor:,} times the right one": factor for factor in (2, 3, 4, 10, 100, 1000)},
     **{f"the right one divided by {factor:,}": 1 / factor for factor in (2, 3, 4, 10, 100, 1000)},
@@ -141,11 +140,6 @@ class Relations:
             if (want % 1).any() and self._follows(partial(np.add, offset)):
                 amount = f"{abs(offset):.6g}" if self.reveal else "a constant amount"
                 yield f"is too {'large' if offset > 0 else 'small'} by {amount}"
-        # Two counts that were each rounded can be off by a factor only to within that rounding.
-        both = np.abs([got, want])
-        are_large_counts = len(set(want)) > 1 and not (both % 1).any() and (both > SMALLEST_LARGE_COUNT).all()
-        if are_large_counts and abs(factor - 1) > 0.1 and (np.abs(got - factor * want) <= 1 + abs(factor)).all():
-            yield "is off by a constant factor, apart from rounding"
         yield from self._fitted_along(None, "in every entry")
         if all(case.want.ndim == 2 for case in self.cases):
             yield from self._fitted_along(0, "down each column")
@@ -166,8 +160,10 @@ class Relations:
         """Whether there are more distinct numbers than constants to fit. Whole ones coincide easily, so need two."""
         values = np.unique(np.concatenate([case.want.ravel() for case in self.cases]))
         values = values[np.isfinite(values) & (values != 0)]
-        spare = np.count_nonzero(np.diff(values) > LOOSEST_RTOL * np.abs(values[1:])) + min(len(values), 1) - constants
-        return bool(spare >= 2 or (spare == 1 and (values != values.round()).any()))
+        gaps = np.count_nonzero(np.diff(values) > LOOSEST_RTOL * np.abs(values[1:]))
+        distinct = gaps + 1 if len(values) else 0
+        needed = 1 if (values % 1).any() else 2
+        return bool(distinct - constants >= needed)
 
     def _follows(self, transform: Callable[[Numbers], Any]) -> bool:
         """Whether the transform turns each right result into the student's."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.checks import choices, expect_choice, expect_close
+from autograder.checks import choices, expect_choice, expect_close, expect_example, numbers
 
 
 @pytest.mark.question("mean_rain")
@@ -78,6 +78,14 @@ def test_calibrate(student, reference, rng):
     expect_close(student.calibrate(shown, true), reference.calibrate(shown, true))
     with pytest.raises(np.linalg.LinAlgError):
         student.calibrate(np.array([8.0, 8.0]), true)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("calibrate")
+def test_calibrate_by_hand(student):
+    offset, scale = numbers(student.calibrate(np.array([1.0, 3.0]), np.array([7.0, 11.0])), (2,))
+    expect_example(scale, 2, "The true values are twice as far apart as the shown ones.", "The scale")
+    expect_example(offset, 5, "Your scale turns the shown 1 into 2, but the true value is 7.", "The offset")
 
 
 @pytest.mark.visible
