@@ -7,6 +7,7 @@ from ..course.config import CONFIG_FILE
 from ..course.course import Course
 from ..model.errors import LensesError
 from ..model.grade import DueDates, Grade, Lateness
+from ..model.listing import listed
 from ..model.result import SCORE_DECIMALS
 from .collecting.origin import Origin
 from .deadlines import Deadlines
@@ -122,7 +123,8 @@ class LatePolicy:
         untimed = [grade for grade, _ in students if grade.final is not None and not grade.lateness.submitted]
         if has_due_date and untimed:
             share = f"{len(untimed)} of {len(students)}"
-            lines.append(f"No time of submission is known for {share}, so they have no penalty.")
+            who = listed(grade.result.student for grade in untimed)
+            lines.append(f"No time of submission is known for {share}, so they have no penalty: {who}.")
         if self.settings.percent_per_day and not has_due_date:
             lines.append("This assignment has no due date in c.Deadlines.due, so lateness was not judged.")
         return lines

@@ -62,6 +62,11 @@ def test_an_extension_may_be_a_python_date_under_a_numeric_lms_id(configure, tmp
     assert row["score"] == "7"
 
 
+def test_whoever_has_no_time_of_submission_is_named(configure):
+    _, said = plain(configure(**POLICY), [graded("a", submitted="2027-01-15"), graded("b")])
+    assert "known for 1 of 2, so they have no penalty: b." in said
+
+
 def test_an_extension_that_matches_nobody_is_reported(configure):
     course = configure(**POLICY, extensions={"price": {"aa": "2027-01-17"}})
     assert "extension for 'aa' matches no student" in plain(course, [graded("a")])[1]
