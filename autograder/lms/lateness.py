@@ -85,7 +85,7 @@ class LatePolicy:
         share = days * self.settings.percent_per_day / 100
         penalty = round(min(grade.total, share * grade.max_score), SCORE_DECIMALS)
         unit = "day" if days == 1 else "days"
-        remark = f"{days} {unit} late, {penalty:g} of {grade.total:g} points taken off" if days else ""
+        remark = f"{days} {unit} late, {penalty:g} taken off the {grade.total:g} points earned" if days else ""
         return Lateness(submitted, days, penalty, remark)
 
     def _deadlines(self, student: str, origin: Origin) -> list[datetime]:

@@ -30,6 +30,14 @@ class _Group:
     excerpt: str
 
 
+@dataclass(frozen=True)
+class _Rendered:
+    """One student's work as HTML."""
+
+    answers: dict[str, Json]  # by question
+    notebook: list[dict[str, str]]
+
+
 def marker_names(option: str) -> list[str]:
     """`--split` takes a number of markers, or their names with commas between."""
     if option.strip().isdecimal():
@@ -66,11 +74,12 @@ def split(desk: Desk, markers: Sequence[str]) -> Iterator[str]:
             f"Some of these answers were given to {listed(holders)} before, and their marks have not been merged. "
             "To have nothing marked twice, merge those first, and then split again."
         )
+    work = _rendered_work(desk, waiting)
     folder = _new_folder(desk)
     for number, marker in enumerate(markers):
         groups = waiting[len(waiting) * number // len(markers) : len(waiting) * (number + 1) // len(markers)]
         path = folder / f"{desk.name}-{marker}.html"
-        _write_share(desk, path, marker, groups, standing)
+        _write_share(desk, path, marker, groups, standing, work)
         answers = sum(len(group.students) for group in groups)
         identical = f" Identical ones come once, which leaves {len(groups)}." if len(groups) < answers else ""
         yield f"Wrote {path}, with {counted(answers, 'answer')}.{identical}"
@@ -98,7 +107,9 @@ def _new_folder(desk: Desk) -> Path:
     return next(folder for folder in chain([first], later) if not folder.exists())
 
 
-def _write_share(desk: Desk, path: Path, marker: str, groups: list[_Group], standing: Json) -> None:
+def _write_share(
+    desk: Desk, path: Path, marker: str, groups: list[_Group], standing: Json, work: dict[str, _Rendered]
+) -> None:
     share = secrets.token_hex(8)
     answers = [(group.question, student) for group in groups for student in group.students]
     keys = [f"mark|{question}|{student}" for question, student in answers]
@@ -107,7 +118,7 @@ def _write_share(desk: Desk, path: Path, marker: str, groups: list[_Group], stan
         "id": share,
         "outline": _outline_of(desk.outline(), groups),
         "standing": {"marks": {key: standing["marks"][key] for key in keys}, "shared": items},
-        **_work_of(desk, answers),
+        **_share_of(work, answers),
     }
     write_atomically(path, marking_page(desk, marker, data))
     students = desk.roster.students
@@ -124,18 +135,30 @@ def _outline_of(outline: Json, groups: list[_Group]) -> Json:
     return {"questions": questions, "students": {}}
 
 
-def _work_of(desk: Desk, answers: list[tuple[str, str]]) -> Json:
-    """The answers and the whole notebooks. Most cells are the same for everyone, so each is stored once."""
+def _rendered_work(desk: Desk, groups: list[_Group]) -> dict[str, _Rendered]:
+    """By alias. Rendering takes most of a split's time, so it is done once for a student who is in several shares."""
     questions_of = defaultdict(list)
-    for question, student in answers:
-        questions_of[student].append(question)
-    shown: Json = {}
-    notebooks: dict[str, list[int]] = {}
-    cells: dict[tuple[str, str], int] = {}
+    for group in groups:
+        for student in group.students:
+            questions_of[student].append(group.question)
+    rendered = {}
     for student, questions in questions_of.items():
         work = desk.work(student)
         if not work.result.notebooks:
             raise LensesError(f"Some notebooks have to be graded again. Run `lenses grade {desk.name}` first.")
-        shown |= {f"{question}|{student}": desk.answer(work, question) for question in questions}
-        notebooks[student] = [cells.setdefault((cell["key"], cell["html"]), len(cells)) for cell in work.notebook()]
-    return {"answers": shown, "notebooks": notebooks, "cells": [{"key": key, "html": html} for key, html in cells]}
+        answers = {question: desk.answer(work, question) for question in questions}
+        rendered[student] = _Rendered(answers, work.notebook())
+    return rendered
+
+
+def _share_of(work: dict[str, _Rendered], answers: list[tuple[str, str]]) -> Json:
+    """These answers and their whole notebooks. Most cells are the same for everyone, so each is stored once."""
+    number_of: dict[tuple[str, str], int] = defaultdict(count().__next__)
+    notebooks = {
+        student: [number_of[cell["key"], cell["html"]] for cell in work[student].notebook] for _, student in answers
+    }
+    return {
+        "answers": {f"{question}|{student}": work[student].answers[question] for question, student in answers},
+        "notebooks": notebooks,
+        "cells": [{"key": key, "html": html} for key, html in number_of],
+    }

@@ -2,12 +2,16 @@
 
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..checks.findings import Mistake
-from ..model.grade import Grade
+from ..model.grade import Grade, Mark
+from ..model.result import QuestionResult
 from .columns import cells_of
+
+Scored = TypeVar("Scored", bound=QuestionResult | Mark)
 
 # A student can cause any number of notes, of any length. Their feedback has them all.
 LONGEST_NOTES = 2000
@@ -98,20 +102,14 @@ class Tally:
         )
 
     def _count_questions(self, grade: Grade) -> None:
-        questions = grade.result.questions
-        several_notebooks = len({question.notebook for question in questions}) > 1
-        for question in questions:
-            label = f"{question.notebook}/{question.id}" if several_notebooks else question.id
+        for label, question in _by_label(grade.result.questions).items():
             partly_right = question.outcome == "failed" and question.score
             self.outcomes[label]["partly" if partly_right else question.outcome] += 1
             if question.mistake:
                 self._mistakes[label, question.mistake] += 1
 
     def _count_hand_marks(self, grade: Grade) -> None:
-        written = [mark for mark in grade.marks if mark.written]
-        several_notebooks = len({mark.notebook for mark in written}) > 1
-        for mark in written:
-            label = f"{mark.notebook}/{mark.id}" if several_notebooks else mark.id
+        for label, mark in _by_label([mark for mark in grade.marks if mark.written]).items():
             question = self.hand_marks.setdefault(label, HandMarks(mark.max_score))
             if mark in grade.waiting:
                 question.waiting += 1
@@ -158,6 +156,12 @@ class Tally:
     def to_mark(self) -> int:
         """How many marks people still have to give or confirm."""
         return sum(row.to_mark for row in self._rows.values())
+
+
+def _by_label(questions: Sequence[Scored]) -> dict[str, Scored]:
+    """A question's label names its notebook only where there are several."""
+    several_notebooks = len({question.notebook for question in questions}) > 1
+    return {f"{one.notebook}/{one.id}" if several_notebooks else one.id: one for one in questions}
 
 
 def _median(values: list[float]) -> float | None:

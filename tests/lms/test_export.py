@@ -216,3 +216,9 @@ def test_on_a_full_disk_each_export_is_whole_or_as_it_was(course, tmp_path, seed
     assert after.keys() == {"price-canvas.csv", "price-feedback.zip"}
     assert after["price-feedback.zip"] == before["price-feedback.zip"]
     assert after["price-canvas.csv"] in (before["price-canvas.csv"], contents()["price-canvas.csv"])
+
+
+def test_a_refusal_stays_short_in_a_large_class(course):
+    unmarked = [graded(f"s{number}", (FIT, replace(WHY, score=None))) for number in range(250)]
+    with pytest.raises(LensesError, match=r"s19: why\n  and those of 230 more\n"):
+        exported(course, unmarked)

@@ -20,6 +20,7 @@ from .term import term_table
 
 Students = list[tuple[Grade, Origin]]
 TERM_FILE = "term-grades"
+MOST_WAITING_LISTED = 20  # so that the reason for a refusal stays on the screen
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def export(
     _write(out, content)
     lines = [f"Wrote {out}.", *lines]
     if waiting := _waiting(grades):
-        lines.append(f"Exported without waiting for:{waiting}")
+        lines += ["Exported without waiting for:", *waiting]
     lines += cautions(students, policy)
     if feedback.included:
         path = reports / f"{name}-feedback.zip"
@@ -90,11 +91,15 @@ def refuse_unready(name: str, grades: list[Grade], policy: LatePolicy, options: 
         if grade.lateness.undecided:
             raise LensesError(f"The lateness of {grade.result.student} cannot be judged. {grade.lateness.remark}")
     if (waiting := _waiting(grades)) and not options.allow_unmarked:
-        raise LensesError(
-            f"These marks are still to be given or confirmed, with `lenses mark {name}` or in formgrader:{waiting}\n"
+        unlisted = waiting[MOST_WAITING_LISTED:]
+        lines = [
+            f"These marks are still to be given or confirmed, with `lenses mark {name}` or in formgrader:",
+            *waiting[:MOST_WAITING_LISTED],
+            *([f"  and those of {len(unlisted)} more"] if unlisted else []),
             "With --allow-unmarked, an unmarked answer counts as 0, a changed one keeps its mark, and a student with "
-            "a broken check gets no grade."
-        )
+            "a broken check gets no grade.",
+        ]
+        raise LensesError("\n".join(lines))
 
 
 def _grade_file(name: str, students: Students, options: ExportOptions, reports: Path) -> tuple[Path, bytes, list[str]]:
@@ -121,13 +126,10 @@ def cautions(students: Students, policy: LatePolicy) -> list[str]:
     return lines + policy.cautions(students)
 
 
-def _waiting(grades: list[Grade]) -> str:
+def _waiting(grades: list[Grade]) -> list[str]:
     """An indented line for each student who has marks that a person still has to give or confirm."""
-    return "".join(
-        f"\n  {grade.result.student}: {', '.join(map(_why_waiting, grade.waiting))}"
-        for grade in grades
-        if grade.waiting
-    )
+    waiting = [grade for grade in grades if grade.waiting]
+    return [f"  {grade.result.student}: {', '.join(map(_why_waiting, grade.waiting))}" for grade in waiting]
 
 
 def _why_waiting(mark: Mark) -> str:

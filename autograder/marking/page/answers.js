@@ -2,6 +2,7 @@
 
 import { button, byId, counted, element, redraw, toast } from "dom.js";
 import { groupsOf, progressOf, takeOut } from "groups.js";
+import { after, openPosition } from "queues.js";
 import { answerQuery, drawAnswer, drawCallout, drawHeading } from "sheet.js";
 import { lookUp } from "source.js";
 import { markOf, questionCalled } from "store.js";
@@ -17,18 +18,12 @@ function here() {
     questions.find((one) => progressOf(one).waiting) ??
     questions[0];
   const groups = groupsOf(question);
-  let position = groups.findIndex((group) => group.students.includes(view.student));
-  if (position < 0)
-    position = Math.max(
-      0,
-      groups.findIndex((group) => group.waiting),
-    );
-  if (!groups[position].students.includes(view.student)) view.student = groups[position].students[0];
+  const isOpen = (group) => group.students.includes(view.student);
+  const position = openPosition(groups, isOpen, (group) => group.waiting);
+  if (!isOpen(groups[position])) view.student = groups[position].students[0];
   view.question = question.key;
   return { question, groups, position };
 }
-
-const after = (list, position) => [...list.slice(position + 1), ...list.slice(0, position)];
 
 export function drawAnswers() {
   const { question, groups, position } = here();
@@ -41,15 +36,21 @@ export function drawAnswers() {
   drawAnswer(question, group.students);
   drawCallout(calloutFor(question, group));
   drawQuestionTabs();
+  fetchAhead(question, groups, position);
+}
+
+/** The answers that any one key can lead to, so that they show at once. */
+function fetchAhead(question, groups, position) {
+  const fetch = (itsQuestion, group) => lookUp("answer", answerQuery(itsQuestion, group.students[0]), false);
   const ahead = after(groups, position)
     .filter((one) => one.waiting)
     .slice(0, FETCHED_AHEAD);
   for (const next of [groups[position + 1], groups[position - 1], ...ahead].filter(Boolean)) {
-    lookUp("answer", answerQuery(question, next.students[0]), false);
+    fetch(question, next);
   }
   for (const other of writtenQuestions().filter((one) => one !== question)) {
     const others = groupsOf(other);
-    lookUp("answer", answerQuery(other, (others.find((one) => one.waiting) ?? others[0]).students[0]), false);
+    fetch(other, others.find((one) => one.waiting) ?? others[0]);
   }
 }
 

@@ -3,19 +3,17 @@
 import { byId, element, redraw, setText, toast } from "dom.js";
 import { drawEvidence } from "evidence.js";
 import { matters } from "matters.js";
+import { after, openPosition } from "queues.js";
 import { drawAnswer, drawCallout, drawHeading, drawNoAnswer } from "sheet.js";
 import { goTo, nameOf, view } from "view.js";
 
 const MOST_LISTED = 100; // around the open one
 
+const isUnsettled = (matter) => !matter.outcome;
+
 function here() {
   const all = matters();
-  let position = all.findIndex((matter) => matter.id === view.matter);
-  if (position < 0)
-    position = Math.max(
-      0,
-      all.findIndex((matter) => !matter.outcome),
-    );
+  const position = openPosition(all, (matter) => matter.id === view.matter, isUnsettled);
   view.matter = all[position]?.id;
   return { all, position, matter: all[position] };
 }
@@ -82,7 +80,7 @@ function listRow({ id, title, about, cause, isDone }) {
 /** To the next matter that is not settled. */
 export function goOn() {
   const { all, position } = here();
-  const next = [...all.slice(position + 1), ...all.slice(0, position)].find((matter) => !matter.outcome);
+  const next = after(all, position).find(isUnsettled);
   if (next) goTo({ matter: next.id });
   else toast("Nothing else needs attention.");
 }

@@ -8,9 +8,9 @@ import { renameMarker, store } from "store.js";
 import { nameOf, view } from "view.js";
 
 export async function showNotebook(student) {
-  const cells = student && (await source.notebook({ student, names: view.showsNames }).catch(() => null));
-  if (!cells?.length)
-    return toast(cells || !student ? "There is no graded notebook to show." : "It could not be fetched.");
+  const cells = student ? await source.notebook({ student, names: view.showsNames }).catch(() => null) : [];
+  if (!cells) return toast("It could not be fetched.");
+  if (!cells.length) return toast("There is no graded notebook to show.");
   const isHere = (cell) => cell.key === view.sheet?.question.key;
   const box = byId("notebook-cells");
   box.replaceChildren(...cells.map((cell) => html("div", cell.html, isHere(cell) ? "here" : "")));

@@ -7,11 +7,18 @@ import { itemsOf, markOf, questionCalled, store } from "store.js";
 import { goTo, nameOf, view } from "view.js";
 
 const MOST_ROWS = 300;
+// The filter's other values are the ids of items.
+const EVERY_ANSWER = "";
+const NOT_MARKED = "?";
 const [dialog, search, filter] = ["list-dialog", "list-search", "list-filter"].map(byId);
 
 export function showList() {
   const items = itemsOf(questionCalled(view.question));
-  const options = [["", "Every answer"], ["?", "Not marked"], ...items.map((item) => [item.id, item.text])];
+  const options = [
+    [EVERY_ANSWER, "Every answer"],
+    [NOT_MARKED, "Not marked"],
+    ...items.map((item) => [item.id, item.text]),
+  ];
   filter.replaceChildren(...options.map(([value, text]) => element("option", { value }, text)));
   search.value = "";
   drawRows();
@@ -24,8 +31,7 @@ function drawRows() {
   const rows = [];
   for (const group of groupsOf(question)) {
     const mark = markOf(question, group.students[0]);
-    if (filter.value === "?" ? !group.waiting : filter.value && !mark.value.items.includes(filter.value))
-      continue;
+    if (!passesFilter(group, mark.value)) continue;
     const named = group.students.find((student) => namesOf(student).includes(wanted));
     if (!named && !group.excerpt.toLowerCase().includes(wanted)) continue;
     rows.push({
@@ -40,6 +46,11 @@ function drawRows() {
     ...rows.slice(0, MOST_ROWS).map(row),
     ...(last.textContent ? [last] : []),
   );
+}
+
+function passesFilter(group, marking) {
+  if (filter.value === EVERY_ANSWER) return true;
+  return filter.value === NOT_MARKED ? group.waiting > 0 : marking.items.includes(filter.value);
 }
 
 /** A student who asks about their mark is found by name, even while names are hidden. */

@@ -30,6 +30,11 @@ export function decision(id, verdict) {
   };
 }
 
+/** The choice that settles these flags or conflicts and changes nothing else. */
+function accepting(label, ...ids) {
+  return { label, key: "A", goesOn: true, run: () => act(ids.map((id) => decision(id, "accepted"))) };
+}
+
 function outcome(id) {
   const { value, by } = decisionOn(id) ?? {};
   return value ? `${value === "accepted" ? "Accepted" : "Overruled"} by ${by}.` : "";
@@ -49,8 +54,7 @@ function flag({ student, graded, causes }) {
     return graded && mark && mark.automatic === null && mark.value.base === null;
   });
   const lines = causes.map((cause) => html("span", cause.html));
-  const accept = { label: "Accept as it stands", key: "A", goesOn: true };
-  accept.run = () => act(causes.map((cause) => decision(cause.id, "accepted")));
+  const accept = accepting("Accept as it stands", ...causes.map((cause) => cause.id));
   const overrule = { label: "Overrule a score", key: "O", run: focusScore };
   if (!graded)
     lines.push("There is no score to overrule, and no export gives one. Ask for a new file, and grade that.");
@@ -69,20 +73,20 @@ function flag({ student, graded, causes }) {
 }
 
 function remark({ id, title, lines }) {
-  const accept = { label: "Accept", key: "A", goesOn: true, run: () => act([decision(id, "accepted")]) };
   return {
     id,
     title,
     lines: lines.map((line) => html("span", line)),
     outcome: outcome(id),
-    choices: [accept],
+    choices: [accepting("Accept", id)],
   };
 }
 
 function staleMark({ question: key, student }) {
   const question = questionCalled(key);
   const { value, by, automatic } = markOf(question, student);
-  const matter = { id: `stale|${key}|${student}`, student, question, outcome: value.stale ? "" : `Settled by ${by}.` };
+  const settled = value.stale ? "" : `Settled by ${by}.`;
+  const matter = { id: `stale|${key}|${student}`, student, question, outcome: settled };
   const keep = { label: "Keep the mark", key: "A", goesOn: true, run: confirmMark };
   const given = `The mark: ${markingInWords(question, value)}`;
   if (question.written) {
@@ -110,12 +114,7 @@ function conflict({ id, by, at, cause, changes }) {
   const [change] = changes;
   const question = questionCalled(change.question);
   const isMark = change.kind === "mark";
-  const dismiss = {
-    label: "Accept what is saved",
-    key: "A",
-    goesOn: true,
-    run: () => act([decision(id, "accepted")]),
-  };
+  const dismiss = accepting("Accept what is saved", id);
   const matter = { id, title: CONFLICT_TITLES[cause], outcome: outcome(id), choices: [dismiss] };
   if (!question || (isMark && !store.outline.students[change.target]) || cause === "gone") {
     return {
