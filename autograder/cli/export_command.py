@@ -5,14 +5,12 @@ from pathlib import Path
 
 from ..course.course import Course
 from ..course.database import graded_assignments
-from ..gradebook.ledger import Ledger
 from ..grading.records import Records, records_of
 from ..lms.collecting.origin import origins_of_all
 from ..lms.exporting.export import ExportOptions, cautions, export, export_term, refuse_unready
 from ..lms.exporting.people import GradedAssignment
 from ..lms.exporting.sheet import read_sheet
 from ..lms.roster import remembered_roster
-from ..marking.standing import unsettled
 from ..model.errors import LensesError
 from ..model.grade import Grade
 from ..reports.feedback import feedback_path
@@ -85,12 +83,10 @@ def _ready_for_the_term(course: Course, name: str, options: ExportOptions) -> tu
 
 def _refuse_disputed(records: Records, options: ExportOptions) -> None:
     """Where two markers disagree, the mark in force is merely the one that arrived first."""
-    with records.gradebook.engine.begin() as db:
-        waiting = unsettled(Ledger(db, records.setup.assignment))
-    disputed = [refusal for _, refusal in waiting if refusal.cause == "conflict"]
-    if disputed and not options.allow_unmarked:
+    disputes = records.gradebook.disputes()
+    if disputes and not options.allow_unmarked:
         raise LensesError(
-            f"Markers disagree, and nobody has decided (changes waiting: {len(disputed)}). Do so under Attention in "
+            f"Markers disagree, and nobody has decided (changes waiting: {disputes}). Do so under Attention in "
             f"`lenses mark {records.name}`. With --allow-unmarked, whatever was saved first counts."
         )
 

@@ -50,7 +50,7 @@ def run_split(root: Path, name: str, markers: str) -> None:
 
 def run_merge(root: Path, name: str, paths: Sequence[Path]) -> None:
     """Take in markers' files, or folders of them. One that cannot be read does not hold up the others."""
-    files = [file for path in paths for file in (sorted(path.glob("*.json")) if path.is_dir() else [path])]
+    files = [file for path in paths for file in (sorted(path.glob("[!.]*.json")) if path.is_dir() else [path])]
     if not files:
         raise LensesError("--merge needs the .json files that the markers sent back, or a folder that holds them.")
     problems = []

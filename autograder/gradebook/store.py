@@ -16,6 +16,7 @@ from ..course.database import unusable
 from ..model.assignment import Assignment
 from ..model.grade import DueDates, Grade
 from ..model.result import Note, Result
+from .conflicts import unsettled
 from .connection import connect
 from .earlier_answers import keep_earlier_answers
 from .flags import flag_id
@@ -145,6 +146,11 @@ class Gradebook:
         """How far each marker has got with the written answers."""
         with self.engine.begin() as db:
             return marker_progress(Ledger(db, self.assignment))
+
+    def disputes(self) -> int:
+        """How many changes conflict with another marker's, and have not been decided on."""
+        with self.engine.begin() as db:
+            return sum(refusal.cause == "conflict" for _, refusal in unsettled(Ledger(db, self.assignment)))
 
     def submission(self, student: str) -> Any:
         """A student's row in nbgrader's table of submissions, or None."""

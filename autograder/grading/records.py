@@ -227,7 +227,7 @@ class Records:
         roster = remembered_roster(self.course, self.name, students)
         groups = known_groups(students, roster)
         similarity = current_similarity(self.course, assignment, self._notebook_digests, groups, self._whole_results)
-        facts = ClassFacts(self.tally, roster, self.gradebook.marker_progress(), similarity)
+        facts = ClassFacts(self.tally, roster, self.gradebook.marker_progress(), self.gradebook.disputes(), similarity)
         write_class_report(self.course, assignment, facts)
 
     def _whole_results(self) -> Iterator[Result]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from ..gradebook.conflicts import unsettled
 from ..gradebook.ledger import Ledger
 from ..gradebook.progress import marker_progress, rename_holder
 from ..model.errors import LensesError
@@ -19,7 +20,6 @@ from ..model.marking import Action, Change, ItemChange, MarkChange, Name, Refusa
 from ..reports.pages import counted, points
 from .desk import Desk
 from .document import course_mark
-from .standing import unsettled
 
 FILE_FORMAT = 1  # page/share.js writes it
 LARGEST_FILE = 64 * MB

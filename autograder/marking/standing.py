@@ -1,16 +1,15 @@
 """How the marking stands, as the page is told it. Students appear under their aliases."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
+from ..gradebook.conflicts import conflicts
 from ..gradebook.hand_marks import HandMark
 from ..gradebook.ledger import Ledger
 from ..gradebook.rubrics import stored_items
-from ..model.digests import digest_of
-from ..model.marking import Action, Change, MarkChange, Refusal
+from ..model.marking import Action, Change, MarkChange
 from ..reports.markup import PageMarkup
 
 Json = dict[str, Any]
@@ -50,25 +49,6 @@ def shared_entries(ledger: Ledger) -> dict[str, Json]:
     for decision in ledger.decisions().values():
         entries[f"decision||{decision.id}"] = {"value": decision.verdict, "by": decision.marker}
     return entries
-
-
-def conflicts(ledger: Ledger) -> Iterator[tuple[str, Action, list[Refusal]]]:
-    """Each conflict's id, with the action and the refusals that one decision settles."""
-    for action, refusals in ledger.conflicts():
-        together = defaultdict(list)
-        for refusal in refusals:
-            # Answers that were identical need not be so any more, once they have changed.
-            apart = refusal.change.target if refusal.cause == "changed" else ""
-            together[digest_of(action.id, refusal.cause, refusal.change.question, apart)[:20]].append(refusal)
-        yield from ((conflict, action, alike) for conflict, alike in together.items())
-
-
-def unsettled(ledger: Ledger) -> list[tuple[Action, Refusal]]:
-    """The changes that were not made, and on which nobody has decided."""
-    settled = ledger.decisions()
-    return [
-        (action, one) for conflict, action, refusals in conflicts(ledger) if conflict not in settled for one in refusals
-    ]
 
 
 def conflict_entries(ledger: Ledger, alias: Rename) -> list[Json]:

@@ -18,7 +18,7 @@ from .strays import StudentNames, why_students_data
 
 # Beside these go the assignments' sources, their handouts, and what the settings name.
 ALLOWED = ["book", "_config.yml", "_toc.yml", ".gitignore", "README.md", "LICENSE", "requirements.txt"]
-WRITTEN_ANEW = [Path(CONFIG_FILE), WORKFLOW, INSTALL_FROM]
+WRITTEN_ANEW = [Path(CONFIG_FILE), WORKFLOW, INSTALL_FROM, Path("book/assignments")]  # the last by `lenses book`
 CLUTTER = {*TOOL_FOLDERS, ".DS_Store", "Thumbs.db"} - {".git"}  # not worth a mention
 
 
@@ -63,7 +63,7 @@ class _Chooser:
         self.course = course
         self.root = course.root
         self.material = Material()
-        self._seen: set[Path] = set()
+        self._seen = set(WRITTEN_ANEW)
         self._private = _private_places(course)
         self._names = StudentNames(course)
         contents = self.root / "_toc.yml"
@@ -133,7 +133,7 @@ class _Chooser:
     def list_the_rest(self) -> None:
         """Note all else that the old course holds. A folder of which nothing was taken is noted as a whole."""
         material = self.material
-        dealt_with = {*self._seen, *material.files, *material.left_behind, *WRITTEN_ANEW}
+        dealt_with = {*self._seen, *material.files, *material.left_behind}
         partly_taken = {folder for path in dealt_with for folder in path.parents} - dealt_with
         for folder in partly_taken:
             children = {folder / child.name for child in (self.root / folder).glob("*") if child.name not in CLUTTER}

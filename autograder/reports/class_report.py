@@ -29,6 +29,7 @@ class ClassFacts:
     tally: Tally
     roster: Roster | None  # None until a sheet from the LMS has been seen
     markers: Sequence[MarkerProgress]
+    disputes: int  # changes on which markers disagree
     similarity: Similarity
 
 
@@ -46,6 +47,7 @@ def write_class_report(course: Course, assignment: Assignment, facts: ClassFacts
         tally=facts.tally,
         roster=facts.roster,
         markers=facts.markers,
+        disputes=facts.disputes,
         similarity=facts.similarity,
         cases=_by_writers(facts.similarity.matches),
         reference=REFERENCE,
@@ -60,7 +62,7 @@ def write_class_report(course: Course, assignment: Assignment, facts: ClassFacts
 
 
 def _local_time(in_utc: datetime) -> str:
-    return f"{in_utc.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
+    return f"{in_utc.replace(tzinfo=UTC).astimezone():%d %b %H:%M}"
 
 
 def _by_writers(matches: Sequence[Match]) -> list[list[Match]]:

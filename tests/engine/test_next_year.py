@@ -60,7 +60,7 @@ def test_nothing_about_a_student_reaches_the_new_course(tmp_path):
         "book/to do.md": f"Ask {STUDENT.title()} about the doctor's note.",
         "exercises/notes.txt": STUDENT,
     }
-    write(old, strays | {".git/HEAD": STUDENT})
+    write(old, strays | {".git/HEAD": STUDENT, "book/assignments/rbf.ipynb": json.dumps(worked_on)})
     (old / "book/work").symlink_to(old / "submitted")
     (old / "book/up").symlink_to(old)
     before = snapshot(old)
@@ -74,7 +74,7 @@ def test_nothing_about_a_student_reaches_the_new_course(tmp_path):
     mentioned = [name.removesuffix("/HEAD").removesuffix("/rbf.ipynb") for name in strays]
     for name in [*mentioned, "submitted", "marks.db", ".lenses", "reports", "book/work", "c.Deadlines.extensions"]:
         assert name in said
-    assert "for the handouts of rbf, travel." in said
+    assert "for the handouts of rbf, travel." in said and "book/assignments" not in said
 
     course = Course.open(new)
     assert dict(course.config.Deadlines) == {"timezone": "Europe/London", "percent_per_day": 10}

@@ -84,6 +84,7 @@ def test_conflicts_and_changed_answers_are_reported_each_time_and_overwrite_noth
         assert "Ben's mark of 1 for bert on why is for an answer that has changed" in said
         assert scores_in_formgrader(root) == {"anna": 2, "cleo": 1}
     assert "Markers disagree" in lenses(root, "export", "hw", ok=False).stderr
+    assert "until you have decided on 1 change," in (root / "reports/hw.html").read_text()
     lenses(root, "export", "hw", "--allow-unmarked")
 
 

@@ -101,6 +101,6 @@ function fillRow(row, student) {
   if (document.activeElement !== why) why.value = value.comment;
   why.hidden = !isOverruled && !value.comment;
   row.querySelector(".by").textContent = isOverruled
-    ? `Overruled by ${by}. The checks gave ${points(automatic)}.`
+    ? `Overruled by ${by}. The checks give ${points(automatic)}.`
     : "";
 }
