@@ -186,7 +186,7 @@ class Audit:
         for function in _reference_definitions(notebook):
             for label, code in mutants(function):
                 with student.answering(function.name, code):
-                    findings = judge.assess(function.name, student.call)
+                    findings = judge.examine(function.name, student.call).findings
                 if findings.outcome == "passed":
                     self.mutants_passed.add(label)
                     if label not in self.listed_as_equivalent:

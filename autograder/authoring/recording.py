@@ -1,6 +1,7 @@
 """The replies that a handout carries in place of the reference and the known mistakes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ SECOND_SEED = "another"
 MOST_CALLS_VARIED, MOST_NUMBERS_VARIED = 2, 32
 
 
+@lru_cache(maxsize=1)  # a release needs them twice: for the audit, and for the handout
 def recorded_replies(bench: Bench) -> dict[str, Any]:
     """What the reference and the known mistakes reply in the visible checks, less what would be an answer."""
     recording = Recording({}, {}, {}, {}, {}, {})
@@ -37,7 +39,7 @@ def _record(recording: Recording, question: str, public: Judge, second: Judge) -
     for check in [*public.checks(question), *public.hints(question)]:
         recording.references[check.name] = public.rehearsal(check).as_reference.log()
         recording.guides[check.name] = _guide_to(check, public)
-    key = recording.keys[question] = _without_answers(public.key(question), second.key(question))
+    key = recording.keys[question] = _without_answers(public.key(question), second.probes(question))
     for check in public.checks(question):
         recording.varied.update(_varied_values(check, key, public))
     recording.parameters[question] = public.parameters().get(question, ())
@@ -60,8 +62,10 @@ def _varied_values(check: Check, key: Key, judge: Judge) -> Iterator[tuple[tuple
     for step in [step for step, chain in chains.items() if chain][:MOST_CALLS_VARIED]:
         with np.errstate(all="ignore"):
             tried = list(variations(chains[step], judge.parameters()))
-        replies = {variation.name: judge.varied(check.name, step, variation) for variation in tried}
-        yield (check.name, step), {name: reply.value for name, reply in replies.items() if reply and not reply.error}
+        # One rewind serves them all, as they always come in this order. It takes longer than most calls do.
+        judge.session.rewind()
+        replies = {variation.name: variation.tried_on(chains[step], judge.session.call) for variation in tried}
+        yield (check.name, step), {name: reply.value for name, reply in replies.items() if not reply.error}
 
 
 def _guide_to(check: Check, judge: Judge) -> Guide:
@@ -72,12 +76,12 @@ def _guide_to(check: Check, judge: Judge) -> Guide:
     return Guide(sorted(used.intersection(rehearsal.guide.variables)), sorted(exceptions), rehearsal.guide.kinds)
 
 
-def _without_answers(key: Key, under_another_seed: Key) -> Key:
+def _without_answers(key: Key, under_another_seed: list[Probe]) -> Key:
     """Grading repeats a call with no arguments, or with fixed ones, so the reply to it is an answer.
 
     A mistake that shows only in such replies is left out with its hint, which would rule out an option.
     """
-    fixed = {_as_a_whole(probe) for probe in under_another_seed.probes if _tells_something(probe)}
+    fixed = {_as_a_whole(probe) for probe in under_another_seed if _tells_something(probe)}
     probes = [probe._replace(right=None) if _as_a_whole(probe) in fixed else probe for probe in key.probes]
     signatures = []
     for signature in key.signatures:

@@ -147,7 +147,7 @@ class LiveExaminer(Examiner):
 
     def _is_plain_data(self, question: str) -> bool:
         """Whether all that goes to and from the reference's answer can also pass through a student's sandbox."""
-        traffic = [(call.args, call.kwargs, right and right.value) for _, call, right in self._probes(question)]
+        traffic = [(call.args, call.kwargs, right and right.value) for _, call, right in self.probes(question)]
         return not holds(traffic, Opaque) and not holds(traffic, Callback)
 
     @cached_property
@@ -164,7 +164,7 @@ class LiveExaminer(Examiner):
         attempt = self.run_between(check, Link(as_student.call, guide), Link(as_reference.call, guide, REFERENCE))
         return Rehearsal(attempt, guide._replace(kinds=kinds_in(as_student.log())), as_student, as_reference)
 
-    def _probes(self, question: str) -> list[Probe]:
+    def probes(self, question: str) -> list[Probe]:
         """The calls to the question's own name or, where a check handles objects, all that it makes."""
         probes = []
         for check in self.checks(question):
@@ -174,7 +174,7 @@ class LiveExaminer(Examiner):
         return probes
 
     def _make_key(self, question: str) -> Key:
-        probes = self._probes(question)
+        probes = self.probes(question)
         links = {check.name: self.rehearsal(check).attempt.student for check in self.checks(question)}
         self.session.rewind()
         signatures = []

@@ -40,7 +40,10 @@ text = repr(pandas.read_csv(io.StringIO("a,b\\n1,x")).groupby("b").describe())
         """
 from sklearn import cluster, compose, datasets, decomposition, ensemble, impute, linear_model, metrics
 from sklearn import model_selection, neighbors, pipeline, preprocessing, svm, tree
-guess = linear_model.LinearRegression().fit([[0], [1]], [0, 1]).predict([[2]])
+import pandas
+table = pandas.DataFrame({"x": [0.0, 1.0]})
+columns = compose.make_column_transformer((preprocessing.StandardScaler(), ["x"]))
+guess = pipeline.make_pipeline(columns, linear_model.LinearRegression()).fit(table, [0, 1]).predict(table)
 """,
     ),
     Level(("statsmodels", "seaborn"), "import statsmodels.api, statsmodels.formula.api\nimport seaborn"),
