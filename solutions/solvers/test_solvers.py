@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autograder.checks import expect_close, expect_inputs_unchanged, numbers, parts
+from autograder.checks import expect, expect_close, expect_example, expect_inputs_unchanged, numbers, parts
 
 
 def coefficients(rng, p):
@@ -79,9 +79,11 @@ def test_descent_counts_its_steps(student, reference, rng):
 
 @pytest.mark.question("gradient_descent")
 def test_descent_for_many_steps(student, reference, rng):
-    """Takes many steps on a design with no intercept."""
+    """Takes many steps on a design with no intercept, and keeps to a step that diverges."""
     X, y = problem(rng, rng.integers(20, 30), 5, intercept=False)
     arguments = X, y, modest_step(rng, X), int(rng.integers(50, 80))
+    expect_close(student.gradient_descent(*arguments), reference.gradient_descent(*arguments))
+    arguments = X, y, 4 * len(X) / np.linalg.norm(X, 2) ** 2, int(rng.integers(25, 30))
     expect_close(student.gradient_descent(*arguments), reference.gradient_descent(*arguments))
 
 
@@ -264,3 +266,187 @@ def test_best_step_on_other_designs(student, reference, rng):
     """Works without an intercept, for one column and for several."""
     for p in (1, 2, 5):
         expect_best_step(student, reference, rng, p, intercept=False)
+
+
+# The hints. Each goes from the simplest case to harder ones, and a student reads the first that goes wrong.
+LINE = np.array([[1.0, 0], [1, 1], [1, 2]])
+ONE_COLUMN = np.array([[1.0], [1], [2]])
+AT_RIGHT_ANGLES = np.array([[1.0, 2], [1, -2], [1, 2], [1, -2]])
+CORRELATED = np.array([[1.0, 2], [2, 1], [1, 2], [2, 1]])
+
+
+@pytest.mark.hint("gradient")
+def test_gradient_by_hand(student):
+    why = (
+        "The errors Xw - y are [2, -1, 2]. Multiplied by each column of X and added up, they give [3, 12], "
+        "and the loss is a mean over 3 rows."
+    )
+    X = np.array([[1.0, 2], [1, 0], [1, 4]])
+    expect_example(student.gradient(X, np.array([2.0, 3, 4]), np.array([2.0, 1])), [1, 4], why)
+    why = "X is used as given, with no intercept. The errors are [1, 1, 2], and their mean product with X is 6 / 3."
+    expect_example(student.gradient(ONE_COLUMN, np.array([2.0, 2, 4]), np.array([3.0])), [2], why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("gradient_descent")
+def test_descent_by_hand(student):
+    y = np.array([0.0, 3, 3])
+    why = "Descent starts at w = [0, 0], where the gradient is [-2, -3], and subtracts 0.1 times that, once."
+    expect_example(student.gradient_descent(LINE, y, 0.1, 1), [0.2, 0.3], why)
+    why = (
+        "Your first step is right, and ends at [0.2, 0.3]. The gradient there is [-1.5, -2.3], and the second step "
+        "subtracts 0.1 times that from [0.2, 0.3]."
+    )
+    expect_example(student.gradient_descent(LINE, y, 0.1, 2), [0.35, 0.53], why)
+    why = "Your first two steps are right, and end at [0.35, 0.53]. The gradient there is [-1.12, -1.767]."
+    expect_example(student.gradient_descent(LINE, y, 0.1, 3), [0.462, 0.7067], why)
+    expect_example(student.gradient_descent(LINE, y, 0.1, 0), [0, 0], "With no iterations, w stays at its start.")
+    why = "A y that is 1e12 times smaller makes every step that much smaller, and that is no reason to stop early."
+    got = numbers(student.gradient_descent(LINE, 1e-12 * y, 0.1, 2))
+    expect_example(1e12 * got, [0.35, 0.53], why, what="The result times 1e12")
+    why = "Each of the 80 steps goes 2% of the way from w to the minimum at 2, which leaves 0.98^80 = 0.199 of it."
+    expect_example(student.gradient_descent(ONE_COLUMN, np.array([2.0, 2, 4]), 0.01, 80), [1.603], why)
+    why = (
+        "This step diverges: w goes 0, 8, -16, 56 and so on, three times as far from 2 each time. Your function should "
+        "keep the step, and neither stop nor limit w."
+    )
+    expect_example(student.gradient_descent(ONE_COLUMN, np.array([2.0, 2, 4]), 2.0, 30), [2 - 2 * 3.0**30], why)
+
+
+@pytest.mark.hint("largest_stable_step")
+def test_step_limit_by_hand(student):
+    why = (
+        "The Hessian X'X / n is [[1, 0], [0, 25]], with the eigenvalues 1 and 25. The largest sets the limit, which "
+        "is the step at which 1 - 25 × step reaches -1."
+    )
+    expect_example(student.largest_stable_step(AT_RIGHT_ANGLES * [1, 2.5]), 0.08, why)
+    why = (
+        "The Hessian X'X / n is [[2.5, 2], [2, 2.5]], with nothing centred or added. What counts is not its entries "
+        "but its eigenvalues, 0.5 and 4.5. The limit is the step at which 1 - 4.5 × step reaches -1."
+    )
+    expect_example(student.largest_stable_step(CORRELATED), 0.4444, why)
+    why = "The Hessian has the eigenvalues 90,000 and 3,600. The largest sets the limit, wherever it is listed."
+    expect_example(student.largest_stable_step(AT_RIGHT_ANGLES * [300, 30]), 2.222e-5, why)
+
+
+def count_or_refusal(student, X, step):
+    try:
+        return student.steps_needed(X, step, 0.2)
+    except ValueError as refusal:
+        return refusal
+
+
+def expect_count_by_hand(student, X, step, count, why):
+    got = count_or_refusal(student, X, step)
+    expect(not isinstance(got, ValueError), f"{why} So the result should be {count}, but yours raised ValueError.")
+    expect_example(got, count, why, rtol=0)
+
+
+@pytest.mark.hint("steps_needed")
+def test_count_by_hand(student):
+    why = (
+        "The Hessian X'X / n has the eigenvalues 1 and 4, so each iteration multiplies the two components of the "
+        "error by 0.9 and 0.6. The slower one counts: 0.9^15 = 0.206 is still above 0.2, and 0.9^16 = 0.185 is not."
+    )
+    expect_count_by_hand(student, AT_RIGHT_ANGLES, 0.1, 16, why)
+    why = (
+        "The Hessian has the eigenvalues 1 and 4, so the factors are 0.55 and -0.8. The second overshoots, yet still "
+        "shrinks, and it is the slower one: 0.8^7 = 0.21 is still above 0.2, and 0.8^8 = 0.168 is not."
+    )
+    expect_count_by_hand(student, AT_RIGHT_ANGLES, 0.45, 8, why)
+    why = (
+        "The Hessian is [[2.5, 2], [2, 2.5]], whose eigenvalues are not its diagonal but 0.5 and 4.5. The factors "
+        "are 0.95 and 0.55: 0.95^31 = 0.204 is still above 0.2, and 0.95^32 = 0.194 is not."
+    )
+    expect_count_by_hand(student, CORRELATED, 0.1, 32, why)
+    why = "The step is just below the limit of 0.5. The factors are 0.5005 and -0.998, and 0.998^803.9 is 0.2."
+    expect_count_by_hand(student, AT_RIGHT_ANGLES, 0.4995, 804, why)
+    why = "The factors are 0.9999 and 0.9996, and 0.9999^16093.6 is 0.2. The count has no upper limit."
+    expect_count_by_hand(student, AT_RIGHT_ANGLES, 0.0001, 16094, why)
+    expect(
+        isinstance(count_or_refusal(student, AT_RIGHT_ANGLES, 0.51), ValueError),
+        "The Hessian has the eigenvalues 1 and 4, so the factors are 0.49 and -1.04, and the second component grows. "
+        "Your function should `raise ValueError`, but it returned instead.",
+    )
+
+
+@pytest.mark.hint("best_step")
+def test_best_step_by_hand(student):
+    why = (
+        "The gradient g is [2, 4], and Xg is [10, -6, 10, -6]. The loss at w - step × g is then the parabola "
+        "4 - 20 step + 34 step², which is lowest at 20 / 68."
+    )
+    expect_example(student.best_step(AT_RIGHT_ANGLES, np.ones(4), np.array([3.0, 1])), 0.2941, why)
+    why = (
+        "The gradient g is [1, 0.5], and Xg is [2, 2.5, 2, 2.5]. The loss at w - step × g is then the parabola "
+        "0.25 - 1.25 step + 2.5625 step², which is lowest at 1.25 / 5.125."
+    )
+    expect_example(student.best_step(CORRELATED, np.ones(4), np.array([1.0, 0])), 0.2439, why)
+    why = "With one column the best step goes straight to the minimum, at w = 2, and the gradient at w = 3 is 2."
+    expect_example(student.best_step(ONE_COLUMN, np.array([2.0, 2, 4]), np.array([3.0])), 0.5, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("standardise")
+def test_standardise_by_hand(student):
+    train, test = np.array([[0.0, 10], [0, 35], [0, 10], [0, 10], [5, 10]]), np.array([[3.0, 45], [9, 5]])
+    got_train, got_test = parts(student.standardise(train, test), 2)
+    want_train, want_test = (train - [1, 15]) / [2, 10], np.array([[1, 3], [4, -1]])
+    statistics = "The columns of train have the means 1 and 15 and, dividing by n, the standard deviations 2 and 10."
+    why = f"{statistics} Each entry loses its column's mean, and is then divided by its column's standard deviation."
+    sample_sd = np.sqrt(4 / 5)
+    expect_example(got_train, want_train, why, what="The first result", or_else=[sample_sd * want_train])
+    if not np.allclose(got_train, want_train, rtol=1e-2):
+        statistics = "The columns of train have the means 1 and 15 and your standard deviations 2.236 and 11.18."
+        want_test = sample_sd * want_test
+    why = f"Your scaled training set is right. {statistics} The test set must be scaled by those same four numbers."
+    expect_example(got_test, want_test, why, what="The second result")
+
+
+@pytest.mark.visible
+@pytest.mark.hint("minibatch_sgd")
+def test_sgd_by_hand(student):
+    y, batches = np.array([2.0, 3, 4]), [np.array([2, 0]), np.array([1]), np.array([0, 1, 2])]
+    why = (
+        "One batch means one step, from w = [0, 0]. Rows 2 and 0 have the errors -4 and -2, so the gradient, averaged "
+        "over those two rows alone, is [-3, -4]. The step subtracts 0.1 times that."
+    )
+    expect_example(student.minibatch_sgd(LINE, y, 0.1, batches[:1]), [0.3, 0.4], why)
+    why = (
+        "Your step for the first batch is right, and ends at [0.3, 0.4]. The second starts from there, with the same "
+        "step of 0.1. Its one row has the error -2.3, so its gradient is [-2.3, -2.3]."
+    )
+    expect_example(student.minibatch_sgd(LINE, y, 0.1, batches[:2]), [0.53, 0.63], why)
+    why = (
+        "Your first two steps are right, and end at [0.53, 0.63]. The third batch uses rows again, and its gradient "
+        "there is [-1.84, -2.087]."
+    )
+    expect_example(student.minibatch_sgd(LINE, y, 0.1, batches), [0.714, 0.8387], why)
+
+
+@pytest.mark.hint("fit_accurately")
+def test_accuracy_by_hand(student):
+    not_rounding = "Nothing here is badly conditioned, so the fault is in the formula and not in rounding."
+    why = f"{not_rounding} The line 1 + 2x goes through all three points."
+    expect_example(student.fit_accurately(LINE, np.array([1.0, 3, 5])), [1, 2], why)
+    X = np.array([[1.0, 0, 2], [2, 1, 0], [0, 3, 1], [1, 1, 1]])
+    why = f"{not_rounding} With no intercept added, y is exactly the first column + 2 × the second + 3 × the third."
+    expect_example(student.fit_accurately(X, np.array([7.0, 4, 9, 6])), [1, 2, 3], why)
+    why = (
+        "Yours is right when the fit is exact, but here it is not, and every row must count equally. The line "
+        "0.5 + 3.5x leaves the residuals [0.5, -1, 0.5], which are at right angles to both columns."
+    )
+    expect_example(student.fit_accurately(LINE, np.array([1.0, 3, 8])), [0.5, 3.5], why)
+    why = (
+        "Yours is right on the same columns in ordinary units, where it gives [1, 2]. New units only rescale the "
+        "coefficients, so nothing may be rounded, or dropped for being small."
+    )
+    first, second = numbers(student.fit_accurately(LINE * [1e9, 1e-9], np.array([1.0, 3, 5])), (2,))
+    expect_example(second, 2e9, why, what="The second coefficient")
+    expect_example(1e9 * first, 1, why, what="The first coefficient times 1e9")
+    why = (
+        "Yours is right on ordinary designs. Here y is exactly the first column + 2 × the second, but only the tiny "
+        "entries tell the columns apart. They are lost if you form X'X, add a penalty or cut off small singular values."
+    )
+    X = np.array([[1, 1], [5e-9, 0], [0, 5e-9]])
+    expect_example(student.fit_accurately(X, X @ [1, 2]), [1, 2], why)

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from autograder.checks import expect_close, numbers
+from autograder.checks import expect, expect_close, expect_example, numbers
 
 
 def spread_out(rng, low, high, n):
@@ -24,26 +24,82 @@ def spans(basis, columns):
     return np.max(np.abs(columns - basis @ (basis.T @ columns))) < 1e-6
 
 
+def bump_of(column, x):
+    """The (centre, squared width) of a column whose logarithm is a parabola in x, or else None."""
+    rows = column > 1e-200
+    if rows.sum() < 5:
+        return None
+    logarithm = np.log(column[rows])
+    a, b, c = np.polyfit(x[rows], logarithm, 2)
+    is_a_parabola = abs(a) > 1e-6 and np.allclose(np.polyval([a, b, c], x[rows]), logarithm)
+    return (-b / (2 * a), -1 / (2 * a)) if is_a_parabola else None
+
+
+def faults_of_bumps(got, x1, x2):
+    bumps = [bump for column in got.T if (bump := bump_of(column, x1))]
+    if not bumps and any(bump_of(column, x2) for column in got.T):
+        return ["Its RBFs are functions of x2, and should be functions of x1."]
+    if not bumps:
+        return ["It lacks the RBFs: no column is the exponential of a multiple of (x1 - c)²."]
+    centres, squared_widths = np.transpose(sorted(bumps))
+    faults = []
+    if np.any(squared_widths < 0):
+        faults.append("Its RBFs grow away from their centres, so the exponent has the wrong sign.")
+    elif not np.allclose(squared_widths, 0.55**2):
+        way = "wide" if squared_widths.mean() > 0.55**2 else "narrow"
+        faults.append(f"Its RBFs are too {way}: the squared distance should be divided by the whole of 2 × 0.55².")
+    if len(bumps) != 12:
+        faults.append(f"It has {len(bumps)} RBFs, and should have 12.")
+    elif not np.allclose(np.abs(centres[[0, -1]]), 3) or not np.allclose(np.diff(centres), 6 / 11):
+        faults.append("The centres of its RBFs do not run evenly from -3 to 3, with both ends included.")
+    return faults
+
+
+def faults_of_design(got, want, x1, x2, group):
+    """A sentence for each thing that a design lacks, or should not have."""
+    basis, faults = orthonormal_basis(got), []
+    indicators = sum(any(np.array_equal(column, group == level) for column in got.T) for level in range(4))
+    if indicators == 4 and np.any(np.all(got == 1, axis=0)):
+        faults.append("You kept a dummy for every level and an intercept, and those dummies add up to the intercept.")
+    if np.any(np.all(got == 0, axis=0)):
+        faults.append("One of its columns is all zeros.")
+    if not spans(basis, np.ones(len(got))):
+        faults.append("It has no intercept: no combination of its columns is constant.")
+    elif not spans(basis, np.eye(4)[group]):
+        faults.append("It cannot give each of the groups 0, 1, 2 and 3 its own level.")
+    terms = {"x1": x1, "x2": x2, "the square of x1": x1**2, "the square of x2": x2**2, "x1 times x2": x1 * x2}
+    for name, term in terms.items():
+        is_in_the_table = any(np.allclose(term, column) for column in want.T)
+        copies = sum(np.allclose(term, column) for column in got.T)
+        if is_in_the_table and not spans(basis, term):
+            faults.append(f"It lacks {name}.")
+        elif copies and not is_in_the_table:
+            faults.append(f"It has {name} as a column, which the table does not list for this model.")
+        elif copies > 1:
+            faults.append(f"It has {name} more than once.")
+    bumps = want[:, [bump_of(column, x1) is not None for column in want.T]]
+    if bumps.size and not spans(basis, bumps):
+        faults += faults_of_bumps(got, x1, x2)
+    if not faults and spans(basis, want):
+        faults.append("It has all that the table lists, so the fault is in what it has besides.")
+    return faults
+
+
 def expect_design(student, reference, rng, model, n):
     x1, x2 = spread_out(rng, -2.9, 2.8, n), spread_out(rng, -1.5, 2, n)
     group = rng.permutation(np.concatenate([np.arange(12) % 4, rng.integers(0, 4, n - 12)]))
     got = numbers(student.study_design(x1, x2, group, model), (n, None), what=f"The {model} design")
     want = np.asarray(reference.study_design(x1, x2, group, model))
-    basis, yours = orthonormal_basis(got), f"Your {model} design"
+    basis = orthonormal_basis(got)
     columns, rank = got.shape[1], basis.shape[1]
-    has_intercept, has_groups = spans(basis, np.ones(n)), spans(basis, np.eye(4)[group])
-    indicators = sum(any(np.array_equal(column, group == level) for column in got.T) for level in range(4))
-    trapped = indicators == 4 and np.any(np.all(got == 1, axis=0))
-    cause = "you kept every level and an intercept" if trapped else "some column repeats the others"
-    assert rank == columns, f"{yours} has {columns} columns but rank {rank}: {cause}."
-    assert has_intercept, f"{yours} has no intercept: no combination of its columns is constant."
-    assert has_groups, f"{yours} cannot give each of the four groups its own level."
-    assert columns == want.shape[1], f"{yours} has {columns} columns, which is not the number in the table."
-    terms = {"x1": x1, "x2": x2, "the square of x1": x1**2, "the square of x2": x2**2, "x1 times x2": x1 * x2}
-    for name, term in terms.items():
-        is_in_the_table = any(np.allclose(term, column) for column in want.T)
-        assert spans(basis, term) or not is_in_the_table, f"{yours} has the right size, but lacks {name}."
-    assert spans(basis, want), f"{yours} has the right size, but its bumps do not have the table's centres and width."
+    if rank < columns:
+        size = f"has {columns} columns but rank {rank}, so some column is a combination of the others"
+    elif columns != want.shape[1]:
+        size = f"has {columns} columns, and should have {want.shape[1]}"
+    else:
+        size = "has the right number of columns, but not the right ones"
+    is_right = rank == columns == want.shape[1] and spans(basis, want)
+    assert is_right, " ".join([f"Your {model} design {size}.", *faults_of_design(got, want, x1, x2, group)])
 
 
 @pytest.mark.visible
@@ -91,8 +147,7 @@ def rival_designs(rng, n, names, intercept):
 
 
 def expect_comparison(student, reference, *arguments):
-    """Rounding to the four decimals of the notebook's table is forgiven."""
-    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments), atol=1e-4)
+    expect_close(student.compare_models(*arguments), reference.compare_models(*arguments))
 
 
 @pytest.mark.visible
@@ -242,10 +297,58 @@ DESCRIPTIONS = {
 }
 
 
+# For each fault: its statistic, the value of that without the fault and with it, and how a test of it goes wrong.
+ALARMS = {
+    "curvature": ("`curvature(X, y)`", "below 4", "above 100", "that you pass it X and y themselves"),
+    "funnel": (
+        "`funnel(fitted, residuals)`",
+        "within 0.1 of zero",
+        "above 0.5",
+        "that you pass it the fitted values first and the residuals second",
+    ),
+    "correlated": (
+        "the correlation of each residual with the one before",
+        "within 0.1 of zero",
+        "above 0.7",
+        "that you use the residuals in the order given, shifted by one row, and that you take a correlation "
+        "(an entry off the diagonal of `np.corrcoef`), which unlike a covariance has no units",
+    ),
+    "outliers": (
+        "`count_outliers(residuals)`",
+        "under 1% of the rows",
+        "a little above 3% of the rows",
+        "that you pass it the residuals, and do not compare a count with a share or a percentage",
+    ),
+}
+
+
+def expect_verdict(got, verdict, case):
+    """Each case has at most one statistic outside its typical range, so a wrong verdict points to one test."""
+    expect(got is not None, f"On {case} your function returned None. It should return “{verdict}” there.")
+    expect(
+        isinstance(got, str) and got in DESCRIPTIONS,
+        f"On {case} your function should return the text “{verdict}”, spelt exactly so. "
+        "What it returned is none of the five verdicts.",
+        f"It is {got!r}.",
+    )
+    if got == verdict:
+        return
+    if got == "ok":
+        statistic, _, value, advice = ALARMS[verdict]
+        fault = f"your test for “{verdict}” did not fire"
+    else:
+        statistic, value, _, advice = ALARMS[got]
+        fault = f"your test for “{got}” raised a false alarm"
+    pytest.fail(
+        f"On {case} you returned “{got}” in place of “{verdict}”. There {statistic} is {value}, so {fault}. "
+        f"Check its threshold and the direction of its comparison. Check also {advice}."
+    )
+
+
 def expect_verdicts(student, rng, verdicts, awkward):
     for verdict in rng.permutation(verdicts).tolist():
         got = student.diagnose(*clear_case(rng, verdict, awkward))
-        expect_close(got, verdict, what=f"The verdict on a case with {DESCRIPTIONS[verdict]}")
+        expect_verdict(got, verdict, f"a case with {DESCRIPTIONS[verdict]}")
 
 
 @pytest.mark.visible
@@ -287,7 +390,7 @@ def unlucky_sound_case(rng):
 def test_diagnosis_allows_for_chance(student, rng):
     """Passes a sound fit whose statistics are at the top of their typical ranges, and still finds a clear fault."""
     expect_verdicts(student, rng, ["funnel"], awkward=False)
-    expect_close(student.diagnose(*unlucky_sound_case(rng)), "ok", what="The verdict on a sound fit with chance noise")
+    expect_verdict(student.diagnose(*unlucky_sound_case(rng)), "ok", "a sound fit with chance noise")
 
 
 def labelled_rows(rng, sizes):
@@ -335,3 +438,120 @@ def test_margins_for_six_mixtures(student, reference, rng):
 def test_margins_for_many_mixtures(student, reference, rng):
     """Lets none of many mixtures fail, then some, then all but one."""
     expect_margins(student, reference, rng, rng.integers(1, 7, 30), allowances=[0, int(rng.integers(3, 12)), 29])
+
+
+# The hints. Each goes from the simplest case to harder ones, and a student reads the first that goes wrong.
+@pytest.mark.visible
+@pytest.mark.hint("compare_models")
+def test_comparison_by_hand(student):
+    y, train, held_out = np.array([5.0, 1, 40, 6, 9, 2]), np.array([3, 1, 5]), np.array([4, 0])
+    designs = {"mean": np.ones((6, 1))}
+    scores = student.compare_models(designs, y, train, held_out)
+    expect(isinstance(scores, dict) and "mean" in scores, "The result should be a dict with the one key “mean”.")
+    train_mse, held_out_mse = numbers(scores["mean"], (2,), what="The entry “mean”")
+    why = "The fit is the mean of the training rows, 3. It misses them by [3, -2, -1], whose squares add up to 14."
+    expect_example(train_mse, 14 / 3, why, what="The first number, their mean square,")
+    why = (
+        "Your training MSE is right. The same fit, the training mean of 3, misses the two held-out rows by [6, 2]. "
+        "Row 2 is in neither set."
+    )
+    expect_example(held_out_mse, 20, why, what="The second number, the mean square of those two,")
+    designs["slope"] = np.array([[4.0], [0], [9], [3], [4], [1]])
+    why = (
+        "Yours is right for the first design alone. The second gets a fit of its own, with no intercept added. "
+        "Its coefficient is 2, which misses the training rows by [0, 1, 0] and the held-out rows by [1, -3]."
+    )
+    expect_example(
+        student.compare_models(designs, y, train, held_out), {"mean": (14 / 3, 20), "slope": (1 / 3, 5)}, why
+    )
+
+
+@pytest.mark.visible
+@pytest.mark.hint("funnel")
+def test_funnel_by_hand(student):
+    fitted, residuals = np.array([-2.0, 0, 2, 4]), np.array([1.0, -3, 2, -6])
+    why = (
+        "The absolute residuals are [1, 3, 2, 6], or [-2, 0, -1, 3] less their mean. The fitted values less their "
+        "mean are [-3, -1, 1, 3]. The products of those add up to 14, and their squares to 14 and 20, which makes the "
+        "correlation 14 / √(14 × 20)."
+    )
+    expect_example(student.funnel(fitted, residuals), 0.8367, why)
+    why = "Yours is right with the residuals in the opposite order. Here they shrink as the fitted values rise."
+    expect_example(student.funnel(fitted, residuals[::-1]), -0.8367, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("curvature")
+def test_curvature_by_hand(student):
+    X = np.column_stack([np.ones(5), np.arange(5)])
+    why = (
+        "The fitted values are [1, 2, 3, 4, 5], and the squared residuals add up to RSS0 = 24. A new fit of y on X "
+        "and the column [1, 4, 9, 16, 25] leaves RSS1 = 10. It has 5 rows and 3 columns, so ν = 2, and F is "
+        "(24 - 10) / (10 / 2)."
+    )
+    expect_example(student.curvature(X, np.array([2.0, 3, 1, 1, 8])), 2.8, why)
+    X = np.column_stack([np.ones(8), [0, 0, 1, 1, 2, 2, 1, 1], [0, 1, 0, 1, 0, 1, 2, -1]])
+    why = (
+        "Yours is right for a single feature. With two, there is still just one new column, the squared fitted "
+        "values. It lowers the RSS from 8.833 to 3.743, and ν is 8 rows less 4 columns."
+    )
+    expect_example(student.curvature(X, np.array([2.0, 3, 1, 5, 6, 9, 8, 2])), 5.44, why)
+
+
+@pytest.mark.visible
+@pytest.mark.hint("count_outliers")
+def test_counting_by_hand(student):
+    one_far = np.repeat([11.0, -1], [1, 11])
+    why = (
+        "The standard deviation of these residuals, with their signs, is 3.32. Three times that is 9.95, and only "
+        "the 11 lies further from zero."
+    )
+    expect_example(student.count_outliers(one_far), 1, why)
+    why = "Yours is right when the signs are reversed. The -11 is just as far beyond 3 standard deviations, or 9.95."
+    expect_example(student.count_outliers(-one_far), 1, why)
+    why = "The standard deviation is 0.332, so the limit is 0.995, and only the 1.1 lies beyond it."
+    expect_example(student.count_outliers(one_far / 10), 1, why)
+    why = (
+        "The standard deviation of these residuals, with their signs, is 2.83. Three times that is 8.49, and even "
+        "the 8 lies inside that limit."
+    )
+    expect_example(student.count_outliers(np.repeat([8.0, -1], [1, 8])), 0, why)
+    why = "The standard deviation is 3.16, so the limit is 9.49. Both the 10 and the -10 lie beyond it."
+    expect_example(student.count_outliers(np.repeat([10.0, -10, 0], [1, 1, 18])), 2, why)
+
+
+@pytest.mark.hint("shared_error")
+def test_shared_error_by_hand(student):
+    why = "There is one pair, and its product is 3. The mean of the squared residuals is (1 + 9) / 2 = 5."
+    expect_example(student.shared_error(np.array([1.0, 3]), np.array([7, 7])), 0.6, why)
+    why = (
+        "Yours is right for two rows. Here only the first and the last share a mixture, and their product is -6, sign "
+        "and all. The middle row is in no pair, but counts in the mean of the squared residuals, 14 / 3."
+    )
+    expect_example(student.shared_error(np.array([2.0, 1, -3]), np.array([7, 4, 7])), -1.286, why)
+    why = (
+        "Yours is right for a single pair. Here mixture 7 has three, with the products 2, 3 and 6, and mixture 4 has "
+        "one, with -4. The mean of all four is 1.75, and the mean of the squared residuals is 6.2."
+    )
+    expect_example(student.shared_error(np.array([1.0, 4, 2, -1, 3]), np.array([7, 4, 7, 4, 7])), 0.2823, why)
+    why = (
+        "Yours is right for mixtures of up to three rows. Four rows give six pairs, here with the products 2, 3, 4, 6, "
+        "8 and 12. Their mean is 5.833, and the mean of the squared residuals is 7.5."
+    )
+    expect_example(student.shared_error(np.array([1.0, 2, 3, 4]), np.full(4, 7)), 0.7778, why)
+
+
+@pytest.mark.hint("safety_margin")
+def test_margins_by_hand(student):
+    predicted, mixtures = np.array([30.0, 40, 50, 35, 45]), np.array([7, 4, 2, 4, 7])
+    actual = predicted - [2.25, 7.25, -1.5, 4.75, -8]
+    shortfalls = (
+        "The rows fall short of their predictions by [2.25, 7.25, -1.5, 4.75, -8]. A mixture is judged by its worst "
+        "row, so mixtures 4, 7 and 2 need, from the largest down, the margins 7.25, 2.25 and -1.5."
+    )
+    for allowed, margin, who_fails in [
+        (0, 7.25, "None may fail, and a row exactly at the promise does not."),
+        (1, 2.25, "One may fail, so mixture 4 is given up, with both of its rows."),
+        (2, -1.5, "Two may fail, so only mixture 2 has to pass, and a margin may be negative."),
+    ]:
+        expect_example(student.safety_margin(predicted, actual, mixtures, allowed), margin, f"{shortfalls} {who_fails}")
