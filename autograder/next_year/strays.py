@@ -1,5 +1,6 @@
 """Recognise students' data that has been saved among the teaching material."""
 
+import re
 import tarfile
 import zipfile
 from contextlib import suppress
@@ -9,7 +10,7 @@ from ..course.course import Course
 from ..course.private import DAMAGED_ARCHIVE, SECRET_REGION
 from ..lms.collecting.names import WORD, spellings_of
 from ..lms.collecting.origin import origins_of_all
-from ..lms.exporting.sheet import read_sheet
+from ..lms.exporting.sheet import DELIMITERS, read_sheet
 from ..lms.systems.known import SYSTEMS
 from ..model.errors import LensesError
 
@@ -19,7 +20,7 @@ NAME_LENGTHS = (1, 2, 3)  # in words
 LARGEST_SHEET = 32 * 2**20  # bytes; a larger table is data, and is not read
 # How the files of `lenses export` and `nbgrader export` begin, and a class list for `nbgrader db student import`.
 TABLE_HEADINGS = [{"student", "name", "lms_id"}, {"assignment", "student_id", "raw_score"}, {"id", "lms_user_id"}]
-LONGEST_HEADER = 4096  # bytes
+LONGEST_HEADER = 4096  # characters, with any rows above it
 GRADEBOOK = "gradebook.db*"
 
 
@@ -63,9 +64,11 @@ def _was_handed_in(notebook: Path) -> bool:
 
 
 def _is_our_table(path: Path) -> bool:
+    """Also after a spreadsheet has saved it with another delimiter, or with a title above it."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        headings = set(file.readline(LONGEST_HEADER).strip().split(","))
-    return any(known <= headings for known in TABLE_HEADINGS)
+        lines = file.read(LONGEST_HEADER).lower().splitlines()
+    rows = [{cell.strip('" ') for cell in re.split(f"[{DELIMITERS}]", line)} for line in lines]
+    return any(known <= row for row in rows for known in TABLE_HEADINGS)
 
 
 def _is_an_lms_sheet(path: Path) -> bool:

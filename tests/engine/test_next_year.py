@@ -11,6 +11,7 @@ from ordinary import make_ordinary_course
 from support import REPO, grade, hand_in, lenses, make_course, travel_notebook
 
 from autograder.course.course import Course
+from autograder.next_year.strays import why_students_data
 
 STUDENT = "zelda"  # in everything that must stay behind
 SETTINGS = f"""
@@ -143,3 +144,12 @@ def test_a_wrong_folder_is_refused_and_nothing_changes(tmp_path, new, old, cause
     before = set(tmp_path.rglob("*"))
     assert cause in lenses(tmp_path, "init", new, "--from", old, ok=False).stderr
     assert set(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    "header", ["student;name;lms_id", '"student","name","lms_id"', "Week 1\nStudent\tName\tLMS_id"]
+)
+def test_an_export_is_recognised_after_a_spreadsheet_has_saved_it(tmp_path, header):
+    write(tmp_path, {"marks.csv": header, "data.csv": "student,name,height"})
+    assert why_students_data(tmp_path / "marks.csv") == "is a sheet of students or grades"
+    assert why_students_data(tmp_path / "data.csv") is None
