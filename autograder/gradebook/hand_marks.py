@@ -102,13 +102,11 @@ class HandMarks:
                 changed += 1
         return changed
 
-    def reopen_plain_scores(self, rubric: Mapping[str, Item]) -> None:
-        """Ask a person to confirm each mark that does not start from 0, such as one that was full marks."""
-        with_results = self._changed_since_marked(None)
-        for student, mark in self.read(rubric).items():
-            if mark.marking.base and student in with_results:
-                self.db.execute(SCORES.update().filter_by(id=mark.score_row), {"needs_manual_grade": True})
-                self._note_as_changed(student)
+    def reopen(self, marks: Mapping[str, HandMark]) -> None:
+        """Make these students' marks stale, so that a person has to confirm them."""
+        for student in self._changed_since_marked(list(marks)):  # which leaves out anyone who has no result
+            self.db.execute(SCORES.update().filter_by(id=marks[student].score_row), {"needs_manual_grade": True})
+            self._note_as_changed(student)
 
     def _place(self, student: str) -> dict[str, Any]:
         return {"assignment": self.assignment, "student": student, "question": self.question}

@@ -15,7 +15,7 @@ from ..model.marking import Action, Change, DecisionChange, ItemChange, MarkChan
 from ..model.rubric import read_rubric
 from .hand_marks import HandMark, HandMarks
 from .marking_tables import ACTIONS, DECISIONS, MARKINGS, replace_row, signature
-from .rubrics import RubricRows, read_rubrics
+from .rubrics import RubricRows, is_rewritten, read_rubrics
 from .saved import decode
 from .tables import RESULTS
 
@@ -77,7 +77,9 @@ class Ledger:
                 continue
             if changes:
                 self._record(Action(secrets.token_hex(8), SOURCE, now, tuple(changes)), [])
-            if (count := self._rescore(question)) or changes:
+            count = self._rescore(question)
+            self._reopen_holders(question, {change.target for change in changes if is_rewritten(change)})
+            if count or changes:
                 sentences.append(
                     f"The rubric of {cell.id} was changed in the source after marking began. "
                     f"Reworded items keep their ticks. Marks that got another score: {count}."
@@ -89,7 +91,8 @@ class Ledger:
         """Where a question is now worth other points, only a person can say what a typed score was meant to be."""
         for question, cell in self.cells.items():
             if before.get(question, cell.points) != cell.points:
-                HandMarks(self.db, self.name, question).reopen_plain_scores(self.rubrics[question])
+                typed = {student: mark for student, mark in self.marks(question).items() if mark.marking.base}
+                HandMarks(self.db, self.name, question).reopen(typed)
 
     def history(self, most: int) -> list[Action]:
         """The latest actions that changed something, from the oldest."""
@@ -154,6 +157,12 @@ class Ledger:
         self.rubrics = read_rubrics(self.db, self.name)
         max_score = self.cells[question].points or 0.0
         return HandMarks(self.db, self.name, question).rescore(self.rubrics[question], max_score)
+
+    def _reopen_holders(self, question: str, items: set[str]) -> None:
+        if items:
+            marks = self.marks(question).items()
+            holders = {student: mark for student, mark in marks if items.intersection(mark.marking.items)}
+            HandMarks(self.db, self.name, question).reopen(holders)
 
     def _decide(self, change: DecisionChange, signed: dict[str, Any]) -> None:
         """Two people's decisions cannot clash, since a decision by itself changes no score."""

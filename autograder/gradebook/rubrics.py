@@ -126,4 +126,13 @@ def _likeness(written: Item, old: StoredItem) -> float:
         return 1.0
     if old.as_in_source is None or old.left_source:
         return 0.0
-    return SequenceMatcher(None, old.as_in_source.text.split(), written.text.split()).ratio()
+    return _likeness_of_words(old.as_in_source, written)
+
+
+def is_rewritten(change: ItemChange) -> bool:
+    """Whether an item has so few of its words left that it may be another item, in the same place."""
+    return bool(change.before and change.after and _likeness_of_words(change.before, change.after) < LEAST_LIKENESS)
+
+
+def _likeness_of_words(one: Item, other: Item) -> float:
+    return SequenceMatcher(None, one.text.split(), other.text.split()).ratio()

@@ -33,7 +33,7 @@ class Marking(Struct, frozen=True):
     items: tuple[Name, ...] = ()  # the ids of the items and reusable comments that apply, sorted
     adjustment: float = 0.0
     comment: str = ""
-    stale: bool = False  # the answer, its automatic score or the question's points have changed since
+    stale: bool = False  # the answer, its automatic score, the points or one of its items has changed since
 
     def score(self, rubric: Mapping[str, Item], max_score: float) -> float | None:
         """The points that it comes to. An item that has left the rubric counts for nothing."""

@@ -92,6 +92,9 @@ def test_ticks_follow_their_items_through_an_edit_of_the_source(root, desk, line
     write_source(root, "\n".join(lines))
     desk.exchange([], "")
     assert scores_in_formgrader(root) == {"anna": anna, "bert": bert}
+    with desk.ledger() as ledger:
+        to_confirm = [student for student, mark in ledger.marks(WHY).items() if mark.marking.stale]
+    assert to_confirm == (["bert"] if "Tries it" in lines[1] else [])
     write_source(root, RUBRIC + " ")
     desk.exchange([], "")
     assert scores_in_formgrader(root) == {"anna": 2, "bert": 1}

@@ -63,7 +63,7 @@ function calloutFor(question, { students, waiting, isBlank }) {
   if (value.stale) {
     const lines = ["Keep the mark, or mark it again."];
     const choices = [{ label: "Keep the mark", key: "A", run: confirm }];
-    const title = "This answer, or what the question is worth, has changed since it was marked";
+    const title = "This answer or its question has changed since it was marked";
     return { title, lines, tone: "warning", choices };
   }
   if (students.length === 1) return null;

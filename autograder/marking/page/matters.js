@@ -93,7 +93,7 @@ function staleMark({ question: key, student }) {
     return {
       ...matter,
       title: "Changed since it was marked",
-      lines: [`The answer to “${question.title}”, or what the question is worth, has changed.`, given],
+      lines: [`In “${question.title}”, the answer, the points or an item of this mark has changed.`, given],
       choices: [keep, { label: "Mark it again", key: "O", run: focusScore }],
     };
   }
