@@ -155,7 +155,8 @@ def reference_level_rejected(labels, levels, drop_first):
 
 @mistake("one_hot", see="book/dummy-trap.html#reference-coding", judged_on=["test_one_hot_drops_the_first_level"])
 def levels_changed_in_place(labels, levels, drop_first):
-    """Your columns are right, but you removed the first level from the caller's list, so each call loses another."""
+    """Your columns are right, but you changed an argument. If you take a level out of the caller's list, each call
+    loses another."""
     encoded = checked_dummies(labels, levels, drop_first)
     del levels[:drop_first]
     return encoded

@@ -373,7 +373,10 @@ def test_to_shortest_on_other_sizes(student, reference, rng):
 @pytest.mark.question("to_shortest")
 def test_to_shortest_on_whole_numbers(student, reference, rng):
     """Handles coefficients that are whole numbers, with a negative intercept."""
-    expect_translation_back(student, reference, np.append(-rng.integers(30, 60), rng.integers(1, 20, 3)))
+    w = np.append(-rng.integers(30, 60), rng.integers(1, 20, 3))
+    # The answer to one of these may be whole by chance, but not to both.
+    for whole in (w, np.add(w, [0, 0, 0, 1])):
+        expect_translation_back(student, reference, whole)
 
 
 def expect_reportable(student, X, allowed, forbidden):

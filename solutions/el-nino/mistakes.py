@@ -364,7 +364,6 @@ def jump_to_the_bottom(X, y, w):
 
 @mistake("one_round", see="book/prerequisites.html#numpy-basics")
 def changed_in_place(X, y, w):
-    """Your round is right, but you changed the caller's w. Assigning to an entry alters the array that was passed in,
-    so work on a copy."""
+    """Your round is right, but you changed the caller's w or data on the way. A new name for an array is no copy."""
     w[:] = swept(X, y, w, squares(X))
     return w

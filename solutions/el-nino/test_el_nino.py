@@ -246,6 +246,8 @@ def test_season_design_by_hand(student):
     expect_example(student.season_design(np.array([15.0]), 3), [[1, 1, 0, 0, -1, -1, 0]], why)
     why = "A time need not be a whole month. After 1.5 months wave 1 is at the angle π/4."
     expect_example(student.season_design(np.array([1.5]), 1), [[1, 0.7071, 0.7071]], why)
+    why = "Here t holds integers, but the result has to keep its decimals. After 1 month wave 1 is at the angle π/6."
+    expect_example(student.season_design(np.array([1]), 1), [[1, 0.5, 0.866]], why)
 
 
 @pytest.mark.visible

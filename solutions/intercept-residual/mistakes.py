@@ -170,8 +170,7 @@ def residuals_with_an_added_intercept(X, y):
 
 @mistake("residuals", see="book/geometry.html#residuals", judged_on=["test_residuals_with_an_intercept"])
 def y_changed_in_place(X, y):
-    """Your residuals are right, but you wrote them over the caller's y. An operator such as `-=` changes the array that
-    was passed in."""
+    """Your residuals are right, but you changed the caller's X or y on the way."""
     y -= fitted(X, y)
     return y
 

@@ -148,8 +148,7 @@ def effect_without_sign(slopes, features):
 
 @mistake("effect_per_sd", see="book/coefficients.html#effect-per-sd", rtol=0.02)
 def slopes_changed_in_place(slopes, features):
-    """Your effects are right, but you wrote them over the caller's slopes. An operator such as `*=` changes the array
-    that was passed in."""
+    """Your effects are right, but you changed the caller's slopes or features on the way."""
     slopes *= features.std(axis=0)
     return slopes
 

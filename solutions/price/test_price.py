@@ -223,9 +223,9 @@ def test_ridge_towards_at_both_extremes(student, reference, rng):
 @pytest.mark.visible
 @pytest.mark.hint("fit_price")
 def test_fit_price_by_hand(student):
-    area, bedrooms = np.array([1.0, 2, 3, 4]), np.array([1.0, 1, 2, 3])
+    area, bedrooms = np.array([1.0, 2.5, 3, 4]), np.array([1.0, 1, 2, 3])
     why = "These prices are exactly 10 + 2 × area + 5 × bedrooms, and one fit to both features at once finds that."
-    expect_example(student.fit_price(area, bedrooms, np.array([17.0, 19, 26, 33])), [10, 2, 5], why)
+    expect_example(student.fit_price(area, bedrooms, np.array([17.0, 20, 26, 33])), [10, 2, 5], why)
     area, bedrooms = np.array([1.0, 2, 1, 2]), np.array([1.0, 1, 2, 2])
     why = "These prices miss 10 + 2 × area + 5 × bedrooms by 1, -1, -1 and 1, and no fit has less squared error."
     expect_example(student.fit_price(area, bedrooms, np.array([18.0, 18, 21, 25])), [10, 2, 5], why)
@@ -306,6 +306,8 @@ def test_fit_ridge_by_hand(student):
         "a slope b the loss is then 2(2 - b)² + 6b², least at b = 0.5."
     )
     expect_example(student.fit_ridge(x + 4, y, 6.0), [3, 0.5], why)
+    why = "A penalty need not be a whole number. The loss is now 2(2 - b)² + 0.5b², least at b = 1.6."
+    expect_example(student.fit_ridge(x, y, 0.5), [5, 1.6], why)
     why = "With two features, slopes a and b have the loss 2(3 - a - b)² + 2a² + 2b², least at a = b = 1."
     expect_example(student.fit_ridge(np.hstack([x, x]), np.array([2.0, 5, 8]), 2.0), [5, 1, 1], why)
 

@@ -200,6 +200,7 @@ def test_forecasts_on_other_designs(student, reference, rng):
 
 
 # Hints have no points. They run after a question has failed, and the student reads the first step that goes wrong.
+OVERLAP = "These two bumps overlap, and when least squares fits them together they pass through both training points."
 
 
 @pytest.mark.visible
@@ -214,6 +215,8 @@ def test_rbf_design_by_hand(student):
     why = "There is a row for each x and a column for each centre, with the distances [3, 0], [0, 3] and [3, 6]."
     got = student.rbf_design(np.array([2.0, 5, 8]), np.array([5.0, 2]), 3.0)
     expect_example(got, np.exp([[-0.5, 0], [0, -0.5], [-0.5, -2]]), why)
+    why = "Here x holds integers, but the result has to keep its decimals. The distance is 3, and the exponent -0.5."
+    expect_example(student.rbf_design(np.array([5]), np.array([2.0]), 3.0), np.exp([[-0.5]]), why)
 
 
 @pytest.mark.visible
@@ -235,6 +238,8 @@ def test_holdout_grid_by_hand(student):
     data = np.array([0.0, 20]), np.array([10.0, 6]), np.array([1.0]), np.array([0.0])
     why = "The bump at 0 has weight 10. At x = 1 it predicts 8.825 with width 2, and 1.353 with width 0.5."
     expect_example(student.holdout_grid(*data, [2], [2.0, 0.5]), [[77.88, 1.8316]], why)
+    data = np.array([0.0, 2]), np.array([10.0, 4]), np.array([0.0]), np.array([7.0])
+    expect_example(student.holdout_grid(*data, [2], [2.0]), [[9]], f"{OVERLAP} The prediction at x = 0 is then 10.")
 
 
 @pytest.mark.visible
@@ -254,6 +259,9 @@ def test_cv_error_by_hand(student):
     )
     got = student.cv_error(np.array([0.0, 2]), np.array([10.0, 0]), np.zeros(1), 2.0, np.array([0, 1]))
     expect_example(got, 68.394, why)
+    x, y = np.array([0.0, 2, 0, 2]), np.array([1.0, 5, 2, 8])
+    why = f"{OVERLAP} Each fold then predicts the other's y, and the squared errors are 1, 9, 1 and 9."
+    expect_example(student.cv_error(x, y, np.array([0.0, 2]), 2.0, np.array([0, 0, 1, 1])), 5, why)
 
 
 @pytest.mark.visible
@@ -267,6 +275,9 @@ def test_extrapolate_by_hand(student):
     )
     expect_example(bumps, [3.0327, 0], why, "The first part")
     expect_example(line, [6, 65], "The best line is y = 5 + 2x, to be evaluated at x_new.", "The second part")
+    x = np.array([0.0, 2])
+    bumps, _ = parts(student.extrapolate(x, np.array([10.0, 4]), x, 2.0, 1, np.array([2.0, 0, 2])), 2)
+    expect_example(bumps, [4, 10, 4], f"{OVERLAP} The predictions keep the order of x_new.", "The first part")
     x = np.array([-1.0, 0, 1, 2])
     for degree, want, why in [
         (1, 4, "Degree 1 allows only a straight line, and the best one is y = 1 + x."),
@@ -296,6 +307,8 @@ def test_periodic_design_by_hand(student):
     why = "There is a row for each x and a column for each centre, with the distances [3, 0], [0, 3] and [3, 6]."
     got = student.periodic_design(np.array([2.0, 5, 8]), np.array([5.0, 2]), 3.0, 20.0)
     expect_example(got, np.exp([[-0.5, 0], [0, -0.5], [-0.5, -2]]), why)
+    why = "Here x holds integers, but the result has to keep its decimals. The distance is 3, and the exponent -0.5."
+    expect_example(student.periodic_design(np.array([5]), np.array([2.0]), 3.0, 20), np.exp([[-0.5]]), why)
 
 
 @pytest.mark.visible

@@ -18,6 +18,7 @@ SOLUTIONS = {
     "spread": "def spread(x):\n    return np.std(x, ddof=1)",
     "scaled": "def scaled(X):\n    return X / X.std(axis=0)",
     "is_rising": "def is_rising(x):\n    return bool(x[-1] > x[0])",
+    "grown": "def grown(x, factor):\n    return x**factor",
     "steps": "def steps(x, size):\n    return np.diff(x) / size",
     "ends": "def ends(x):\n    return x[:2], x[2:]",
 }
@@ -60,6 +61,11 @@ def test_is_rising(student, reference, rng):
 def test_ends(student, reference, rng):
     x = rng.normal(size=5)
     expect_close(student.ends(x), reference.ends(x))
+
+@pytest.mark.question("grown")
+def test_grown(student, reference, rng):
+    arguments = rng.uniform(20, 90, 6), rng.uniform(2.2, 2.4)
+    expect_close(student.grown(*arguments), reference.grown(*arguments))
 
 @pytest.mark.visible
 @pytest.mark.question("steps")
@@ -111,6 +117,8 @@ DIAGNOSES = [
     ("spread", "np.std(x, ddof=1) + np.random.rand()", "another result when it was called again"),
     ("spread", "np.std(x, ddof=1) + 1e-4 * np.cos(x[0])", "less than 0.1%"),
     ("pull", f"{PULLED} * np.cos(rate)", "off by the same factor in every entry"),
+    ("grown", "x ** np.floor(factor) + x * (factor % 1)", "becomes right if `factor` is a whole number"),
+    ("grown", "np.floor(x) ** factor", "becomes right if `x` holds only whole numbers"),
     ("scaled", "(X / X.std(axis=0)).T", "transpose"),
     ("scaled", "X / X.var(axis=0)", "divided by the standard deviation of each column of `X`"),
     ("scaled", "X / np.ptp(X, axis=0)", "the same factor down each column"),
@@ -147,6 +155,7 @@ HINTS = [
     ("(x[1:] - x[0]).reshape(1, -1) / size", f"{SHOULD} Yours is an array of shape (1, 2)."),
     ("abs(np.diff(x)) / size", "A fall counts too. So the result should be `[-4]`. Yours is 4."),
     ("np.diff(x) / size * 1e-12", "where it is almost 0."),
+    ("'two steps'", f"{SHOULD} Yours is text."),
     ("x[9]", f"To see this on a small input, try {EQUAL_STEPS}."),
     ("np.diff(x) / 2", "The steps are wrong."),
     ("next(n for n in iter(int, 1) if n) if size == 2 else x[1:]", "The steps are wrong."),

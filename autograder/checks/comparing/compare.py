@@ -61,7 +61,10 @@ def expect_plot(got: object, what: str = RESULT) -> Plot:
 def expect_inputs_unchanged(student: Proxy) -> None:
     """Fail if any call so far changed one of its arguments."""
     if any(reply.changed_input for _, reply in log_of(student)):
-        raise Mismatch("Your function changed an argument in place, so its caller's data is no longer the same.")
+        raise Mismatch(
+            "Your function changed an argument in place, so its caller's data is no longer the same. Look for an "
+            "operator such as `-=`, or an assignment to an entry, and work on a copy there."
+        )
 
 
 def expect_close(

@@ -78,6 +78,10 @@ def as_python(value: Any) -> str:
     if is_table(value):
         cells = value.tolist() if value.ndim == 1 else value.to_dict("list")
         return f"pd.{type(value).__name__}({cells}, index={value.index.tolist()})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {as_python(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):  # a function seldom minds which of the two it gets
+        return f"[{', '.join(map(as_python, value))}]"
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from ..calls import CALL, Call
 from ..comparing.compare import as_array, difference
 from ..comparing.mismatch import RESULT, Mismatch, Rules, in_words, mid_sentence
+from ..values import is_table, leaves
 from .arguments import Parameters
 from .example import MOST_CHARACTERS, as_code, as_python, written
 
@@ -30,8 +31,9 @@ def expect_example(
     if mismatch is None or any(difference(got, other, rules) is None for other in or_else):
         return
     should = f"{why} So {mid_sentence(what)} should be {as_code(written(want))}."
-    in_full = f"In full, it is {as_code(written(got))}."
-    raise Mismatch(f"{should} {_how_it_differs(got, mismatch, rules, what)}", in_full)
+    how = _how_it_differs(got, want, mismatch, rules, what)
+    in_full = "" if how == f"Yours is {written(got)}." else f"In full, it is {as_code(written(got))}."
+    raise Mismatch(f"{should} {how}", in_full)
 
 
 def as_hint(reason: str, already_said: str, call: Call, parameters: Parameters) -> str:
@@ -52,12 +54,11 @@ def _typed(call: Call, parameters: Parameters) -> str:
     return f"{call.function}({', '.join(arguments)})"
 
 
-def _how_it_differs(got: Any, mismatch: Mismatch, rules: Rules, what: str) -> str:
+def _how_it_differs(got: Any, want: Any, mismatch: Mismatch, rules: Rules, what: str) -> str:
     pair = mismatch.pair
-    if got is None or (pair and pair.what == what and isinstance(pair.want, bool)):
-        return f"Yours is {in_words(got)}."
     if not pair or pair.what != what or not pair.are_numbers:
-        return str(mismatch)
+        has_parts = as_array(want) is None or any(map(is_table, leaves(want)))
+        return str(mismatch) if has_parts else f"Yours is {in_words(got)}."
     if pair.got.shape != pair.want.shape:
         return f"Yours is {in_words(pair.got if pair.got.ndim else got)}."
     if pair.want.size == 1:

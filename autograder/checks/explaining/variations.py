@@ -146,6 +146,8 @@ class _Varied:
             others = " (with the other arguments in the same order)" if len(group) > 1 else ""
             yield f"{self.names[key]} is sorted{others}", _rows(group, np.argsort(vector, kind="stable"))
         for key, number in self.numbers.items():
+            if number % 1 and abs(number) > 1:
+                yield f"{self.names[key]} is a whole number", {key: float(round(number))}
             yield f"{self.names[key]} is 1", {key: type(number)(1)}
         for key, array in self.floats.items():
             yield from ((f"{self.names[key]} {words}", {key: other}) for words, other in _simplified(array))
@@ -214,6 +216,8 @@ def _simplified(array: Any) -> Iterator[tuple[str, Any]]:
     if len(array) > 1:
         yield f"has a mean of 0{each}", array - varying * array.mean(axis=0)
         yield f"has a standard deviation of 1{each}", array / np.where(varying, array.std(axis=0), 1)
+    if (array % 1).any() and (np.abs(array) > 1).all():  # rounding smaller ones would leave mostly zeros
+        yield "holds only whole numbers", array.round()
     if (array < 0).any():
         yield "has no negative numbers", np.abs(array)
     if array.ndim == 2 and len(array) >= array.shape[1] and np.isfinite(array).all():

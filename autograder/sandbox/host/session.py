@@ -21,7 +21,7 @@ from .watch import StoppedError
 
 # Shares of the time limit, so that an endless loop costs about one limit however often it is entered.
 SHOWING_SHARE, REPEAT_SHARE = 0.2, 0.05
-BRIEF_SHARE = 0.02  # for a call that is only for a diagnosis
+BRIEF_SHARE = 0.05  # for a call that is only for a diagnosis
 Answer = TypeVar("Answer")
 
 
