@@ -26,6 +26,10 @@ LONG_ENOUGH_TO_DO_HARM = 0.003  # seconds
 # In the stack that faulthandler writes: a function of the notebook, and the guest's own, which come last.
 NOTEBOOK_FRAME = re.compile(rb'File "<ipython-input-[^"]*", line \d+ in (\w+)')
 END_OF_STACK = re.compile(rb" in (run_|serve)")
+IN_LINEAR_ALGEBRA = re.compile(rb'numpy/linalg/\w+\.py", line \d+ in (lstsq|svd)\b')
+# A loop that merely calls those routines is outside them for much of its time, and so at one of this many looks.
+LOOKS_FOR_A_HANG = 20
+ON_A_HANG = ". It was stuck in numpy's linear algebra, which can hang on infinity: look for a division by zero"
 STACK_LOOKS, STACK_WAIT, TRAIL_BYTES = 40, 0.005, 2**16
 
 
@@ -108,13 +112,18 @@ class Process:
         used, limit = self.watch.seconds - self._charged_before, self.limits.cell_seconds
         limit *= self._shares.get(ANYWHERE, 1)
         if used > limit or now - self._began > WALL_CLOCK_FACTOR * limit:
-            raise StoppedError(f"did not finish within {limit:g} seconds", timeout=True)
+            hangs = all(IN_LINEAR_ALGEBRA.search(self._stack()) for _ in range(LOOKS_FOR_A_HANG))
+            raise StoppedError(f"did not finish within {limit:g} seconds{ON_A_HANG if hangs else ''}", timeout=True)
         overdue = {function for function, share in self._shares.items() if function and used > share * limit}
         if overdue and (inside := overdue & self.running_functions()):
             raise StoppedError(f"was stopped early, as `{min(inside)}` is very slow or never ends", timeout=True)
 
     def running_functions(self) -> set[str]:
-        """The notebook's functions that are running now. Python reports them even from inside compiled code."""
+        """The notebook's functions that are running now."""
+        return {name.decode() for name in NOTEBOOK_FRAME.findall(self._stack())}
+
+    def _stack(self) -> bytes:
+        """Python reports it even from inside compiled code."""
         start = os.fstat(self._trail.fileno()).st_size
         os.kill(self.pid, signal.SIGUSR1)
         for _ in range(STACK_LOOKS):
@@ -122,7 +131,7 @@ class Process:
             stack = self._read_trail(start)
             if END_OF_STACK.search(stack):
                 break
-        return {name.decode() for name in NOTEBOOK_FRAME.findall(stack)}
+        return stack
 
     def statements_finished(self) -> int:
         """Of the cell that is running. The last statement that began has not finished."""
