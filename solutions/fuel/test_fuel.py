@@ -1,5 +1,7 @@
 """Checks for the fuel assignment. The tables are small, since every fit through a library takes some milliseconds."""
 
+import contextlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -94,8 +96,8 @@ def test_fit_of_more_cars(student, reference, rng):
     got, want = np.sort(numbers(fit.params)), np.sort(wanted.params)
     expect(
         got.shape == want.shape and np.allclose(got, want),
-        "Your fitted values are right, but not your coefficients. The model should have an intercept, and in each "
-        "category a dummy for every level but the first in sorted order.",
+        "Your fitted values are right, but not your coefficients. The model should have an intercept and the usual "
+        "reference levels: in each category, the first level in sorted order gets no dummy.",
     )
 
 
@@ -178,8 +180,9 @@ def expect_predictions(student, reference, train, new, numeric, categories, alph
 def test_model_on_familiar_levels(student, reference, rng):
     """Is not yet fitted and, once it is, predicts new cars."""
     train, new = (made_up_cars(rng, count)[["mass", "engine", "cylinders", "litres"]] for count in (14, 6))
-    with pytest.raises(NotFittedError):
+    with contextlib.suppress(NotFittedError):
         student.make_model(["engine"], ["cylinders"], 1.0).predict(new.drop(columns="litres"))
+        pytest.fail("Your pipeline can predict already, so you have fitted it. Return it unfitted.")
     expect_predictions(student, reference, train, new, ["engine"], ["cylinders"], rng.uniform(4, 8))
 
 
@@ -330,7 +333,8 @@ def test_terms_of_the_fit(student):
     response, labels = fit.model.endog, fit.model.exog_names
     expect(len(response) == len(cars), "Your model is not fitted to all the rows of the table that is passed in.")
     expect(np.allclose(response, cars["litres"]), "Your model's response, left of the `~`, is not plain `litres`.")
-    expect("Intercept" in labels, "Your model has no term `Intercept`, which a formula has unless you take it out.")
+    expect(hasattr(fit.model, "formula"), "Your model is not made from a formula, which is what the question asks for.")
+    expect("Intercept" in labels, "Your model has no intercept. A formula has one unless it says `- 1` or `+ 0`.")
     expect(not any(":" in label for label in labels), "Your model has an interaction, as `*` or `:` gives. Use `+`.")
     features = ["engine", *LEVELS]
     faults = [fault_of_term(name, sum(name in label for label in labels)) for name in features]
@@ -403,6 +407,16 @@ def test_f_tests_by_hand(student):
     for column, (values, why) in steps.items():
         what = f"The column “{column}”, for `engine` and `cylinders`,"
         expect_example(got.loc[features, column].tolist(), values, why, what=what)
+    cars["year"] = [1999, 2008, 1999, 2008, 2008, 1999, 1999]
+    got = student.f_tests(cars, ["engine"], ["year", "cylinders"]).loc[["engine", "year", "cylinders"]]
+    why = (
+        "Yours is right for two features. With three, the large model still has them all, and each small model lacks "
+        "just one: a feature goes back in before the next is tested."
+    )
+    expect_example(got["df"].tolist(), [1, 1, 2], why, what="The column “df”, for `engine`, `year` and `cylinders`,")
+    expect_example(
+        got["F"].tolist(), [23.44, 0.1875, 0.6602], why, what="The column “F”, for `engine`, `year` and `cylinders`,"
+    )
 
 
 def predictions_by_hand(student, litres, new):
@@ -417,7 +431,7 @@ def predictions_by_hand(student, litres, new):
         pytest.fail(
             'The pipeline from `make_model(["engine"], ["cylinders"], 2.0)` raises an error when it is fitted to a '
             "table with the columns engine, cylinders and mass. It should pick its columns by the two lists that are "
-            "passed in, and prepare them before the ridge regression."
+            "passed in, and each of its steps should be an object, such as `StandardScaler()` with its brackets."
         )
     try:
         return fitted.predict(pd.DataFrame(new).assign(mass=20.0))
@@ -469,7 +483,7 @@ def test_errors_by_hand(student):
     engines_by_fold = [[1, 3], [2, 5], [4]]
     for train, new, _ in asked:
         expect("litres" not in new, "The table `new` that you give to `predict` still has the column `litres`.")
-        expect(set(train) == set(cars), "The table `train` that you give to `predict` should have every column.")
+        expect(set(train) >= set(cars), "The table `train` that you give to `predict` should have every column.")
         held_out = sorted(new["engine"])
         is_swapped = held_out not in engines_by_fold and sorted(train["engine"]) in engines_by_fold
         expect(not is_swapped, "You train on one fold and predict the others. It should be the other way round.")
@@ -495,7 +509,7 @@ def test_errors_by_hand(student):
             f"{calls} For alpha = {alpha} it misses the three folds by {misses}, matched by position and not by row "
             "label. Each MSE is the mean of one fold's squared misses."
         )
-        expect_example(got.loc[float(alpha), [0, 1, 2]].tolist(), errors, why, what=f"The row for alpha = {alpha}")
+        expect_example(got.loc[float(alpha), [0, 1, 2]].tolist(), errors, why, what=f"The row with the label {alpha}")
 
 
 def expect_penalty(student, errors, penalty, why):

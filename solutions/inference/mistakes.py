@@ -474,6 +474,31 @@ def true_variances_of_the_coefficients(X, assumed, actual):
     return spread_of_weighted_fit(X, assumed, actual) ** 2
 
 
+@mistake("true_wls_errors", see="book/remedies.html#weighted-least-squares")
+def assumed_variances_as_weights(X, assumed, actual):
+    """You used the assumed variances as the weights. A row's weight is one over its assumed variance."""
+    return spread_of_weighted_fit(X, 1 / assumed, actual)
+
+
+@mistake("true_wls_errors", see="book/statistics.html#covariance")
+def actual_variances_squared(X, assumed, actual):
+    """You squared the entries of `actual`. They are variances already, and not standard deviations."""
+    return spread_of_weighted_fit(X, assumed, actual**2)
+
+
+@mistake("true_wls_errors", see="book/statistics.html#covariance")
+def actual_variances_inverted(X, assumed, actual):
+    """You divided by the actual variances. They are the covariance of y, so more noise must give larger errors."""
+    return spread_of_weighted_fit(X, assumed, 1 / actual)
+
+
+@mistake("true_wls_errors", see="book/statistics.html#covariance")
+def no_weights_in_the_middle(X, assumed, actual):
+    """The middle of your sandwich has no weights. The matrix that multiplies y ends with the weights, and it stands on
+    both sides of the noise's covariance."""
+    return spread_of_weighted_fit(X, assumed, actual * assumed**2)
+
+
 def covariance_from(X, row_errors):
     scaled = np.linalg.pinv(X) * row_errors
     return scaled @ scaled.T

@@ -408,8 +408,8 @@ def unscaled_lstsq(X, y):
     rtol=0.001,
 )
 def pseudoinverse_of_normal_equations(X, y):
-    """You apply lstsq or pinv to X'X, or nudge its diagonal. That avoids an error message, but the digits were lost
-    when X'X was formed: work with X itself."""
+    """Your solver cannot tell nearly equal columns apart. That happens if you apply lstsq or pinv to X'X, nudge its
+    diagonal, or cut off small singular values. Work with X itself, and keep every direction."""
     return np.linalg.pinv(X.T @ X) @ X.T @ y
 
 
@@ -501,6 +501,19 @@ def count_rounded_down(X, step, fraction):
 
 
 @mistake("steps_needed", see="book/optimisation.html#step-limit")
+def count_not_whole(X, step, fraction):
+    """Your count is not a whole number. Round it up, since a part of an iteration cannot be run."""
+    return iterations_at(slowest_factor(X, step), fraction)
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
+def count_for_the_squared_length(X, step, fraction):
+    """Your count is half of the right one, as it would be for the squared length of the error. The fraction is of the
+    length itself."""
+    return np.ceil(iterations_at(slowest_factor(X, step) ** 2, fraction))
+
+
+@mistake("steps_needed", see="book/optimisation.html#step-limit")
 def bound_for_the_best_step(X, step, fraction):
     """You used the theorem's bound, which is for the best fixed step. The count depends on the step that you are
     given."""
@@ -546,3 +559,9 @@ def step_of_the_wrong_sign(X, y, w):
 def curvature_in_place_of_step(X, y, w):
     """You returned the curvature along the gradient. The more sharply the loss curves, the shorter the step must be."""
     return 1 / step_to_the_lowest_point(X, y, w)
+
+
+@mistake("best_step", see="book/optimisation.html#gradient")
+def length_of_the_gradient_not_squared(X, y, w):
+    """The top of your ratio is the length of the gradient. The loss falls at first by the square of that length."""
+    return step_to_the_lowest_point(X, y, w) / np.linalg.norm(slope(X, y, w))

@@ -332,13 +332,13 @@ def test_step_limit_by_hand(student):
 def count_or_refusal(student, X, step):
     try:
         return student.steps_needed(X, step, 0.2)
-    except ValueError as refusal:
+    except Exception as refusal:
         return refusal
 
 
 def expect_count_by_hand(student, X, step, count, why):
     got = count_or_refusal(student, X, step)
-    expect(not isinstance(got, ValueError), f"{why} So the result should be {count}, but yours raised ValueError.")
+    expect(not isinstance(got, Exception), f"{why} So the result should be {count}, but yours raises an error.")
     expect_example(got, count, why, rtol=0)
 
 
@@ -363,10 +363,12 @@ def test_count_by_hand(student):
     expect_count_by_hand(student, AT_RIGHT_ANGLES, 0.4995, 804, why)
     why = "The factors are 0.9999 and 0.9996, and 0.9999^16093.6 is 0.2. The count has no upper limit."
     expect_count_by_hand(student, AT_RIGHT_ANGLES, 0.0001, 16094, why)
+    got = count_or_refusal(student, AT_RIGHT_ANGLES, 0.51)
+    instead = "raises another kind of error" if isinstance(got, Exception) else "returns instead"
     expect(
-        isinstance(count_or_refusal(student, AT_RIGHT_ANGLES, 0.51), ValueError),
+        isinstance(got, ValueError),
         "The Hessian has the eigenvalues 1 and 4, so the factors are 0.49 and -1.04, and the second component grows. "
-        "Your function should `raise ValueError`, but it returned instead.",
+        f"Your function should `raise ValueError`, but it {instead}.",
     )
 
 
@@ -391,7 +393,7 @@ def test_best_step_by_hand(student):
 def test_standardise_by_hand(student):
     train, test = np.array([[0.0, 10], [0, 35], [0, 10], [0, 10], [5, 10]]), np.array([[3.0, 45], [9, 5]])
     got_train, got_test = parts(student.standardise(train, test), 2)
-    want_train, want_test = (train - [1, 15]) / [2, 10], np.array([[1, 3], [4, -1]])
+    want_train, want_test = (train - [1, 15]) / [2, 10], np.array([[1.0, 3], [4, -1]])
     statistics = "The columns of train have the means 1 and 15 and, dividing by n, the standard deviations 2 and 10."
     why = f"{statistics} Each entry loses its column's mean, and is then divided by its column's standard deviation."
     sample_sd = np.sqrt(4 / 5)

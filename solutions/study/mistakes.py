@@ -355,8 +355,8 @@ def outliers_as_a_mask(residuals):
 
 @mistake("diagnose", see="book/diagnostics.html#curvature")
 def curvature_missed(X, y):
-    """You pass a clear bend as ok. Use the F statistic: the residuals' correlation with the fitted values is zero
-    however bent the data are."""
+    """You pass a clear bend as ok. There `curvature(X, y)` is above 100, so check your threshold and what you pass to
+    it. The residuals' correlation with the fitted values is no test: it is zero however bent the data are."""
     return verdict_without("curvature", X, y)
 
 
@@ -375,15 +375,15 @@ def funnel_missed(X, y):
 
 @mistake("diagnose", see="book/diagnostics.html#correlated-errors")
 def correlation_missed(X, y):
-    """You pass clearly correlated errors as ok. Correlate each residual with the one before it, keeping the rows in
-    the order given."""
+    """You pass clearly correlated errors as ok. There each residual's correlation with the one before it is above 0.7,
+    so check your threshold, and that you keep the rows in the order given."""
     return verdict_without("correlated", X, y)
 
 
 @mistake("diagnose", see="book/diagnostics.html#outliers")
 def outliers_missed(X, y):
-    """You pass a fit with many outliers as ok. They inflate the standard deviation themselves, so even a bad case
-    has only a few per cent of its rows beyond 3 of them."""
+    """You pass a fit with many outliers as ok. Even a bad case has only a little over 3% of its rows beyond 3 standard
+    deviations. Check your threshold, and that you do not compare a share with a count or a percentage."""
     return verdict_without("outliers", X, y)
 
 
@@ -456,6 +456,25 @@ def divided_by_the_variance(residuals, mixtures):
     return mean_product(residuals, mixtures) / residuals.var()
 
 
+@mistake("shared_error", see="book/simple-regression.html#correlation")
+def residuals_centred(residuals, mixtures):
+    """You subtracted the mean from the residuals first. Use them as given."""
+    return mean_product(residuals - residuals.mean(), mixtures) / residuals.var()
+
+
+@mistake("shared_error", see="book/simple-regression.html#correlation")
+def unpaired_rows_left_out(residuals, mixtures):
+    """Your mean squared residual leaves out the rows that are in no pair. It is over all the rows."""
+    paired = np.concatenate([part for part in by_mixture(residuals, mixtures) if len(part) > 1])
+    return mean_product(residuals, mixtures) / mse(paired)
+
+
+@mistake("shared_error", see="book/simple-regression.html#correlation")
+def products_summed(residuals, mixtures):
+    """You added up the products of the pairs. Divide that total by the number of pairs."""
+    return sum(pair_products(part).sum() for part in by_mixture(residuals, mixtures)) / mse(residuals)
+
+
 def largest_first(values, mixtures, summarise):
     return sorted(map(summarise, by_mixture(values, mixtures)), reverse=True)
 
@@ -490,3 +509,15 @@ def one_failure_too_few(predicted, actual, mixtures, allowed):
     """Your margin lets one mixture fewer fail than is allowed, so it is not the least. A row exactly at the promise
     does not fail."""
     return largest_first(predicted - actual, mixtures, np.max)[allowed - 1]
+
+
+@mistake("safety_margin", see="book/study.html#reporting")
+def counted_from_the_smallest(predicted, actual, mixtures, allowed):
+    """You counted from the smallest shortfall upwards. The mixtures that may fail are those with the largest."""
+    return largest_first(predicted - actual, mixtures, np.max)[-1 - allowed]
+
+
+@mistake("safety_margin", see="book/study.html#reporting")
+def mixture_judged_by_its_best_row(predicted, actual, mixtures, allowed):
+    """You judged each mixture by its smallest shortfall. One weak test fails it, so its largest is what counts."""
+    return largest_first(predicted - actual, mixtures, np.min)[allowed]

@@ -554,4 +554,5 @@ def test_margins_by_hand(student):
         (1, 2.25, "One may fail, so mixture 4 is given up, with both of its rows."),
         (2, -1.5, "Two may fail, so only mixture 2 has to pass, and a margin may be negative."),
     ]:
-        expect_example(student.safety_margin(predicted, actual, mixtures, allowed), margin, f"{shortfalls} {who_fails}")
+        got = student.safety_margin(predicted, actual, mixtures, allowed)
+        expect_example(got, margin, f"{shortfalls} {who_fails}", rtol=1e-6)
