@@ -1,7 +1,6 @@
 """How soon the marking page shows the next answer, in a real browser and with a large class."""
 
 import re
-import shutil
 import statistics
 import subprocess
 import time
@@ -18,6 +17,7 @@ from autograder.course.bundled import bundled_course
 from autograder.course.course import Course
 from autograder.marking.publishing import PAUSE_SECONDS
 from autograder.model.ipynb import filled_in
+from autograder.site.tools import find_chromium
 
 from .measure import BIN, print_table, run, seconds
 
@@ -41,8 +41,7 @@ def marking(scratch: Path, name: str, size: int) -> None:
     begun = time.perf_counter()
     with _server(root) as address, sync_playwright() as playwright:
         ready = time.perf_counter() - begun
-        program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-        page = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]).new_page()
+        page = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"]).new_page()
         begun = time.perf_counter()
         page.goto(address)
         page.locator("#answer .text").first.wait_for(timeout=PATIENCE_MILLISECONDS)

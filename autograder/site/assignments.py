@@ -21,8 +21,8 @@ from ..course.course import LOCAL_BOOK
 from . import handouts
 from .browser.notebooks import link
 from .execution import PYTHON
+from .handouts import PAGES
 
-PAGES = "book/assignments"
 ASSIGNMENT_BOX = re.compile(r"\{assignment\} (\S+)")
 PICTURE = re.compile(r"!\[([^\]]*)\]\((?!data:|https?:)([^)]+)\)")
 
@@ -84,7 +84,8 @@ def _page(handout: Path) -> NotebookNode:
     cells = handouts.cells_for_reading(handout)
     title = f"# {handout.name}"
     if cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# "):
-        title, _, cells[0].source = cells[0].source.partition("\n")
+        heading, _, cells[0].source = cells[0].source.partition("\n")
+        title = f"{heading} (`{handout.name}`)"  # A lecturer sets an assignment by its name.
     download = handouts.download_name(handout)
     offer = (
         f'<p class="download">{_browser_links(handout)} '

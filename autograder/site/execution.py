@@ -109,21 +109,32 @@ def _executed(sources: list[str], root: Path) -> NotebookNode:
     cached = root / "_build" / "executed" / f"{hashlib.sha256(inputs.encode()).hexdigest()}.ipynb"
     if not cached.exists():
         notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
-        _run(notebook, root / "book")
+        run_notebook(notebook, root / "book")
+        _refuse_warnings(notebook)
+        _drop_model_diagrams(notebook)
         write_atomically(cached, nbformat.writes(notebook).encode())
     executed: NotebookNode = nbformat.read(cached, as_version=4)
     return executed
 
 
-def _run(notebook: NotebookNode, folder: Path) -> None:
+def run_notebook(notebook: NotebookNode, folder: Path) -> None:
+    """Fill in a notebook's outputs, by running it in a new kernel that works in `folder`."""
     with tempfile.TemporaryDirectory() as scratch:
         kernel = AsyncKernelManager(transport=TRANSPORT, connection_file=f"{scratch}/kernel.json")
         client = NotebookClient(notebook, km=kernel, timeout=CELL_SECONDS)
         client.execute(cwd=folder, env=os.environ | ONE_THREAD, cleanup_kc=True)
+
+
+def _refuse_warnings(notebook: NotebookNode) -> None:
     for cell in notebook.cells:
         for output in cell.outputs:
             if output.get("name") == "stderr":
                 raise LensesError(f"This cell printed a warning:\n{cell.source}\n\n{output.text}")
-            # scikit-learn's diagram of a model brings a script and a style sheet that ignore the site's theme.
+
+
+def _drop_model_diagrams(notebook: NotebookNode) -> None:
+    """scikit-learn's diagram of a model brings a script and a style sheet that ignore the site's theme."""
+    for cell in notebook.cells:
+        for output in cell.outputs:
             if "sk-top-container" in output.get("data", {}).get("text/html", ""):
                 del output.data["text/html"]

@@ -138,7 +138,7 @@ def write_downloads(app: Sphinx) -> None:
     for page, notebook in chapter_notebooks(app, address):
         nbformat.write(notebook, Path(app.outdir, f"{page}.ipynb"))
     for name in app.config.lenses_handouts:
-        handouts.write_downloads(root / handouts.FOLDER / name, Path(app.outdir, assignments.PAGES), address)
+        handouts.write_downloads(root / handouts.FOLDER / name, Path(app.outdir, handouts.PAGES), address)
     if app.config.lenses_handouts and not address:
         print(f"In the handouts that students download, links to the book are dead. {SET_BOOK_URL}", file=sys.stderr)
 
@@ -152,7 +152,7 @@ def write_browser_app(app: Sphinx) -> None:
         for page, notebook in chapter_notebooks(app, LOCAL_BOOK):
             contents.add_chapter(page, notebook, execution.kit_files(root))
         for name in app.config.lenses_handouts:
-            contents.add_handout(f"{assignments.PAGES}/{name}", root / handouts.FOLDER / name)
+            contents.add_handout(f"{handouts.PAGES}/{name}", root / handouts.FOLDER / name)
         if any(contents.folder.iterdir()):
             write_app(Path(app.outdir), contents, distribution)
 

@@ -12,6 +12,7 @@ from ..model.folded_cell import Files, is_folded_cell, without_unpacked_data
 from ..model.reminders import without_reminders
 
 FOLDER = "exercises"
+PAGES = "book/assignments"  # where the site has their pages and downloads
 
 
 def published_and_withdrawn(course: Course) -> tuple[list[str], list[str]]:

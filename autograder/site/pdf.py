@@ -1,7 +1,6 @@
 """`lenses book --pdf`: print the whole book with Chromium."""
 
 import io
-import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,8 +13,8 @@ from ..course.writing import write_atomically
 from ..model.errors import LensesError
 from .local_server import serving
 from .printable import Book, read_book
+from .tools import find_chromium
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 NO_TIME_LIMIT = 0
 
 
@@ -23,9 +22,9 @@ def write_pdf(site: Path, target: Path) -> None:
     book = read_book(site)
     try:
         with serving(site) as address, sync_playwright() as playwright:
-            # With none of these on the PATH, Playwright looks for the browser that it installs itself.
-            found = next(filter(None, map(shutil.which, BROWSERS)), None)
-            printed = _print(book, playwright.chromium.launch(executable_path=found).new_page(), address)
+            # Given no path, Playwright looks for the browser that it installs itself.
+            browser = playwright.chromium.launch(executable_path=find_chromium())
+            printed = _print(book, browser.new_page(), address)
     except BrowserError as error:
         advice = "If Chromium is missing, install it, or run: playwright install chromium"
         raise LensesError(f"The PDF was not made. {advice}\n\n{error.message}") from error

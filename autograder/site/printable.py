@@ -7,11 +7,13 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 import jinja2
 from bs4 import BeautifulSoup, Tag
 
-from .assignments import PAGES
+from .handouts import PAGES
 
 TEMPLATES = Path(__file__).with_name("templates")
 FRONT_PAGE = "book/index.html"
 SCREEN_ONLY = ".headerlink, .download, .toctree-wrapper, details.hide, .sd-summary-state-marker"
+# The frames that sliders step through are half of the book's bytes, and the opening frame is in the page without them.
+FRAMES = ".controls:has(.slider) ~ script"
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _anchor(url: str, fragment: str = "") -> str:
 
 def _chapter(site: Path, url: str, parts: dict[str, str]) -> Chapter:
     article = _one(_parse((site / unquote(url)).read_text("utf-8")), "article")
-    for element in article.select(SCREEN_ONLY):
+    for element in article.select(f"{SCREEN_ONLY}, {FRAMES}"):
         element.decompose()
     for element in article.select("[id]"):
         if not element.find_parent("svg"):  # A drawing refers to its own ids.

@@ -4,6 +4,7 @@ import copy
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -19,6 +20,14 @@ from . import handouts
 
 LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)")
 SELFCHECK = "selfcheck"
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a handout was released from."""
+
+    folder: Path
+    files: SourceFiles
 
 
 def check_handouts(course: Course, names: list[str]) -> None:
@@ -57,21 +66,27 @@ def _is_within(path: Path, places: list[Path]) -> bool:
 def _handout_faults(course: Course, name: str) -> Iterator[str]:
     """One sentence for each file that must not go out, and one that says what to do."""
     handout = course.root / handouts.FOLDER / name
-    source = course.source(name) if name in course.assignments() else None
-    sorted_source = sort_source(source, course.directory.ignore) if source else None
+    source = _source_of(course, name)
     for path in handouts.visible_files(handout):
-        if fault := _file_fault(course, path, handout, source, sorted_source):
+        if fault := _file_fault(course, path, handout, source):
             yield f"{path} {fault}. Move it out of the course's {handouts.FOLDER}/, and out of its sources too."
         elif path.suffix == ".ipynb":
             name_inside = path.relative_to(handout).as_posix()
-            original = sorted_source.notebooks.get(name_inside) if sorted_source else None
-            fault = _notebook_fault(course, path, original) or _carried_fault(course, path, source, sorted_source)
+            original = source.files.notebooks.get(name_inside) if source else None
+            fault = _notebook_fault(course, path, original) or _carried_fault(course, path, source)
             if fault:
                 way_out = f"run `lenses release {name}`" if source else "put back the notebook as it was released"
                 yield f"{path} {fault}. Copy elsewhere any work that you want to keep, then {way_out}."
 
 
-def _carried_fault(course: Course, notebook: Path, source: Path | None, files: SourceFiles | None) -> str | None:
+def _source_of(course: Course, name: str) -> Source | None:
+    if name not in course.assignments():
+        return None
+    folder = course.source(name)
+    return Source(folder, sort_source(folder, course.directory.ignore))
+
+
+def _carried_fault(course: Course, notebook: Path, source: Source | None) -> str | None:
     """The files in a folded cell are unpacked, and held to the same rules as those that lie in a handout."""
     for cell in folded_cells_in(notebook.read_bytes()):
         with tempfile.TemporaryDirectory() as scratch:
@@ -82,7 +97,7 @@ def _carried_fault(course: Course, notebook: Path, source: Path | None, files: S
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
             for path in handouts.visible_files(Path(scratch)):
-                if fault := _file_fault(course, path, Path(scratch), source, files):
+                if fault := _file_fault(course, path, Path(scratch), source):
                     return f"carries {path.relative_to(scratch).as_posix()}, which {fault}"
     return None
 
@@ -93,15 +108,13 @@ def _has_selfcheck(handout: Path) -> bool:
     return (handout / SELFCHECK).is_dir() or any(in_cells)
 
 
-def _file_fault(
-    course: Course, path: Path, handout: Path, source: Path | None, files: SourceFiles | None
-) -> str | None:
+def _file_fault(course: Course, path: Path, handout: Path, source: Source | None) -> str | None:
     """Why this file does not belong in a handout, if it does not."""
     inside = path.relative_to(handout)
     name = inside.as_posix()
-    if files and (reason := files.withheld.get(name) or files.needed_but_private.get(name)):
+    if source and (reason := source.files.withheld.get(name) or source.files.needed_but_private.get(name)):
         return reason
-    in_use = files is not None and (name in files.supporting or name in files.notebooks)
+    in_use = source is not None and name in [*source.files.supporting, *source.files.notebooks]
     if is_backup(name) and not in_use:
         return "looks like a backup or a scratch file"
     if not _is_within(path, [handout.resolve()]) or _is_within(path, _private_paths(course)):
@@ -111,7 +124,7 @@ def _file_fault(
         return "has the name of a private file"
     is_selfcheck = inside.parts[0] == SELFCHECK and path.suffix in (".py", ".json")
     if source and not is_selfcheck and not in_use:
-        return f"was not released from {source}"
+        return f"was not released from {source.folder}"
     # A notebook is judged cell by cell, and the self-check rightly holds the visible checks.
     if path.suffix == ".ipynb" or _is_own_selfcheck_file(inside):
         return None
@@ -138,7 +151,7 @@ def _notebook_fault(course: Course, path: Path, original: NotebookNode | None) -
             return f"has been run, and cell {number} holds output"
         if is_folded_cell(cell.source) and not FoldedCell.read(cell.source):
             return f"has been changed in its folded cell, cell {number}"
-        if is_folded_cell(cell.source) or _is_as_released(cell, course.settings.book_url):
+        if is_folded_cell(cell.source) or _is_as_released(cell, course.book_address):
             continue
         if is_solution(cell):
             return f"has an answer in cell {number}"
@@ -159,18 +172,14 @@ def _source_cells(course: Course, original: NotebookNode) -> list[NotebookNode]:
     return [cell for notebook in notebooks for cell in notebook.cells]
 
 
-def _is_as_released(cell: NotebookNode, book_url: str) -> bool:
+def _is_as_released(cell: NotebookNode, book_address: str) -> bool:
     """nbgrader writes a checksum into each cell that it knows. In 0.1.0 it was of the text with local links."""
     checksum = cell.metadata.get("nbgrader", {}).get("checksum")
     if not checksum:
         return False
     unlinked = copy.deepcopy(cell)
-    unlinked.source = _with_local_links(cell.source, book_url)
+    unlinked.source = cell.source.replace(book_address, LOCAL_BOOK)
     return checksum in (compute_checksum(cell), compute_checksum(unlinked))
-
-
-def _with_local_links(text: str, book_url: str) -> str:
-    return text.replace(book_url.rstrip("/") + "/", LOCAL_BOOK) if book_url else text
 
 
 def _is_accounted_for(cell: NotebookNode, source_cells: list[NotebookNode] | None) -> bool:

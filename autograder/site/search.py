@@ -14,7 +14,7 @@ from latex2mathml.converter import convert
 from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
-from .assignments import PAGES
+from .handouts import PAGES
 
 # A script, not JSON, since a browser lets a page that was opened as a file load only scripts.
 INDEX = "_static/sections.js"

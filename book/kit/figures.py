@@ -129,12 +129,17 @@ def _finish(ax: Axes) -> None:
 
 def picture(axes: Sequence[Axes], layers: Sequence[str], alt: str) -> str:
     """The panels as HTML, each with a layer of shapes that a script may replace."""
-    drawings = "".join(
-        f'<svg viewBox="0 0 {figure.bbox.width:g} {figure.bbox.height:g}" aria-hidden="true">'
-        f'{svg.whole(figure)}<g class="moving">{layer}</g></svg>'
-        for figure, layer in zip(map(_figure, axes), layers, strict=True)
-    )
+    drawings = "".join(_drawing(_figure(ax), layer) for ax, layer in zip(axes, layers, strict=True))
     return f'<div class="panels" role="img" aria-label="{escape(alt)}">{drawings}</div>'
+
+
+def _drawing(figure: Figure, layer: str) -> str:
+    width, height = f"{figure.bbox.width:g}", f"{figure.bbox.height:g}"
+    # The ratio keeps a drawing's place in the page while it is out of sight, and the browser has not laid it out.
+    return (
+        f'<svg viewBox="0 0 {width} {height}" style="aspect-ratio:{width}/{height}" aria-hidden="true">'
+        f'{svg.whole(figure)}<g class="moving">{layer}</g></svg>'
+    )
 
 
 def _control(slider: Slider) -> str:

@@ -55,6 +55,8 @@ def _write_inputs(folder: Path, app: Path, contents: Path, pyodide_address: str)
         # By default these share a database with the reader's files, and setting them up there can fail a save.
         "settingsStorageName": "Three Lenses settings",
         "workspacesStorageName": "Three Lenses workspaces",
+        # Light or dark as the reader's system is, like the book.
+        "settingsOverrides": {"@jupyterlab/apputils-extension:themes": {"adaptive-theme": True}},
         "disabledExtensions": UNWANTED_PLUGINS,
         "litePluginSettings": {PYODIDE_KERNEL_PLUGIN_ID: {"pyodideUrl": pyodide_address}},
     }

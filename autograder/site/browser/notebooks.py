@@ -58,8 +58,8 @@ class Contents:
 
     def _add(self, path: str, page: str, notebook: NotebookNode, used: Files) -> None:
         """`used` is the other files that the notebook runs or reads."""
-        needed = _imported_by(used[name].decode(errors="replace") for name in used if name.endswith(".py"))
-        named = _imported_by(cell.source for cell in notebook.cells if cell.cell_type == "code")
+        needed = imported_by(used[name].decode(errors="replace") for name in used if name.endswith(".py"))
+        named = imported_by(cell.source for cell in notebook.cells if cell.cell_type == "code")
         self.modules |= named | needed
         if unnamed := sorted(needed - named):
             _add_loading_cell(notebook, unnamed)
@@ -80,7 +80,7 @@ class Contents:
         target.write_bytes(content)
 
 
-def _imported_by(sources: Iterable[str]) -> set[str]:
+def imported_by(sources: Iterable[str]) -> set[str]:
     """The packages that some code imports, less the standard library."""
     modules = {module.partition(".")[0] for source in sources for module in imported_modules(source)}
     return modules - sys.stdlib_module_names

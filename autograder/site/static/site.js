@@ -25,17 +25,24 @@
     });
   }
 
+  // Many folds may open at once, and one fitting serves them all. Waiting for the next frame also keeps the
+  // observer below from being told of the change in height that it causes.
+  let nextFitting;
+  function fitSoon() {
+    cancelAnimationFrame(nextFitting);
+    nextFitting = requestAnimationFrame(fitFormulas);
+  }
+
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
-    let width;
     const article = document.querySelector("article") ?? document.body;
-    const refit = () => {
-      if (article.clientWidth !== width) fitFormulas();
+    let width = article.clientWidth;
+    fitFormulas();
+    new ResizeObserver(() => {
+      if (article.clientWidth !== width) fitSoon();
       width = article.clientWidth;
-    };
-    // Waiting for the next frame keeps the observer from being told of the change in height that it causes.
-    new ResizeObserver(() => requestAnimationFrame(refit)).observe(article);
-    document.addEventListener("toggle", fitFormulas, true); // A folded formula has no width until it is opened.
+    }).observe(article);
+    document.addEventListener("toggle", fitSoon, true); // A folded formula has no width until it is opened.
   });
 })();

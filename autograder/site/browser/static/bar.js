@@ -40,6 +40,19 @@ function download() {
   Object.assign(document.createElement("a"), { href, download: fileName(context.path) }).click();
 }
 
+let lastRestart;
+
+function restartPython() {
+  lastRestart = session.restartKernel();
+  return lastRestart;
+}
+
+// A cell that is sent while Python restarts can be dropped along with those that were still waiting.
+async function runAll() {
+  await Promise.allSettled([session.ready, lastRestart]);
+  await commands.execute("notebook:run-all-cells");
+}
+
 function showPythonState() {
   const isUp = ["idle", "busy"].includes(session.kernelDisplayStatus);
   const text = isUp ? "Python is ready." : "Python is starting. The first visit can take a minute.";
@@ -94,7 +107,7 @@ async function moveToNewEdition() {
   element("reworded").hidden = reworded.length === 0;
   element("reworded").querySelector("b").textContent = reworded.join(", ");
   element("updated").hidden = false;
-  await session.restartKernel(); // It still holds the old edition's self-check.
+  await restartPython(); // It still holds the old edition's self-check.
 }
 
 function mendLink(event) {
@@ -111,8 +124,8 @@ function mendLink(event) {
 }
 
 element("download").onclick = download;
-element("restart").onclick = () => session.restartKernel();
-element("run-all").onclick = () => session.ready.then(() => commands.execute("notebook:run-all-cells"));
+element("restart").onclick = restartPython;
+element("run-all").onclick = runAll;
 element("update").onclick = () =>
   moveToNewEdition().catch((error) => report(`The new version did not open (${error.message}). Reload to try again.`));
 for (const kind of ["pointerdown", "click"]) document.addEventListener(kind, mendLink, { capture: true });
@@ -122,7 +135,11 @@ document.addEventListener("visibilitychange", () => document.hidden || lookForNe
 
 if (published()) element("back").href = new URL(encodePath(published().page), SITE);
 element("download").textContent = `Download ${fileName(context.path)}`;
-element("handing-in").hidden = !context.model.toJSON().cells.some(isAnswer);
+if (context.model.toJSON().cells.some(isAnswer)) {
+  element("handing-in").hidden = false;
+  // A browser that is short of space may delete the work without asking, unless it has granted this request.
+  navigator.storage?.persist();
+}
 element("bar").hidden = false;
 // Jupyter lays itself out again only when the window changes size.
 new ResizeObserver(() => dispatchEvent(new Event("resize"))).observe(element("bar"));
