@@ -2,18 +2,29 @@
 
 import re
 import shutil
+from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
 from support import REPO
 
+from autograder.site.local_server import serving
+
 SMALL = REPO / "tests" / "book" / "small"
 # Where the test builds believe they are published. Nothing is ever fetched from there.
 ADDRESS = "https://example.org/course/"
+PATIENCE = 180_000  # milliseconds, which only a test that fails has to wait for
+DESKTOP = {"width": 1400, "height": 900}
 PHONE = {"width": 360, "height": 740}
 PROSE = """() => {
     const copy = document.querySelector("main").cloneNode(true);
     copy.querySelectorAll("script, style, pre, code, mjx-container").forEach(element => element.remove());
     return copy.textContent;
+}"""
+UNFOLD = """async () => {
+    const closed = [...document.querySelectorAll("article details:not([open])")];
+    const open = (folded) => new Promise((opened) => Object.assign(folded, { ontoggle: opened, open: true }));
+    await Promise.all(closed.map(open));
+    await new Promise(requestAnimationFrame); // The page has already asked for this frame, and so goes first.
 }"""
 # Tables and printed output keep their columns. They may scroll, if the keyboard can scroll them too.
 CLIPPED = """() => {
@@ -33,6 +44,33 @@ CLIPPED = """() => {
         .filter((element) => element.checkVisibility() && isCutOff(element))
         .map((element) => `${element.tagName}: ${element.parentElement.textContent.trim().slice(0, 80)}`);
 }"""
+# Measuring contrast is slow, and it is the same for texts that look alike and lie in boxes that look alike.
+# So axe-core measures the longest text of each look. Its other rules are applied to every element.
+VIOLATIONS = """async () => {
+    // The strokes of drawings and formulas are hidden from assistive technology, and are most of the elements.
+    const exclude = [".panels svg", "mjx-math"];
+    // The theme lets the keyboard reach scrolling boxes 300 ms after the page last changed. Timers fire in order.
+    await new Promise((resume) => setTimeout(resume, 300));
+    for (const fading of document.getAnimations()) fading.cancel(); // Half-faded text has too little contrast.
+
+    const longest = new Map();
+    function collect(element, lookAround) {
+        if (element.matches(exclude.join())) return;
+        const { color, background, opacity, fontSize, fontWeight } = getComputedStyle(element);
+        const look = [lookAround, element.tagName, color, background, opacity, fontSize, fontWeight].join();
+        const texts = [...element.childNodes].filter((node) => node instanceof Text);
+        const length = texts.map((text) => text.data.trim()).join("").length;
+        const isLongest = length > (longest.get(look)?.length ?? 0);
+        if (isLongest && element.checkVisibility()) longest.set(look, { element, length });
+        for (const child of element.children) collect(child, look);
+    }
+    collect(document.body, "");
+    for (const { element } of longest.values()) element.dataset.measured = "";
+    axe.configure({ rules: [{ id: "color-contrast", selector: "[data-measured]" }] });
+
+    const rules = { region: { enabled: false } }; // It is slow too, and what it finds is never serious.
+    return (await axe.run({ exclude }, { rules, resultTypes: ["violations"], preload: false })).violations;
+}"""
 
 
 def add_book(root):
@@ -44,16 +82,32 @@ def add_book(root):
     (root / "_toc.yml").write_text("format: jb-book\nroot: book/index\nchapters:\n- file: book/short\n")
 
 
+@contextmanager
+def watched_tab(browser, site, faults, **options):
+    """A tab on a site in a subfolder of a server, as on GitHub Pages.
+
+    Each script error, missing file and request to another host is added to `faults`.
+    """
+    options = {"viewport": DESKTOP, "reduced_motion": "reduce", **options}
+    with serving(site.parent) as server:
+        home = f"{server}{site.name}/"
+        with browser.new_page(base_url=home, **options) as page:
+            page.set_default_timeout(PATIENCE)
+            page.on("request", lambda request: request.url.startswith(home) or faults.append(f"outside: {request.url}"))
+            page.on("response", lambda response: response.status < 400 or faults.append(f"missing: {response.url}"))
+            page.on("pageerror", lambda error: faults.append(str(error)))
+            page.on("console", lambda message: message.type != "error" or faults.append(message.text))
+            yield page
+
+
 def visit(page, url):
     page.goto(url)
     page.evaluate("async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }")
 
 
 def unfold(page):
-    """Open every hint, solution and folded cell, and give the page time to fit its formulas again."""
-    page.evaluate("document.querySelectorAll('article details').forEach(folded => folded.open = true)")
-    for _ in range(3):
-        page.evaluate("new Promise(requestAnimationFrame)")
+    """Open every hint, solution and folded cell, and wait until the page has fitted its formulas again."""
+    page.evaluate(UNFOLD)
 
 
 def clipped(page):
@@ -69,10 +123,7 @@ def raw_markup(page):
 
 def serious_violations(page):
     page.add_script_tag(content=Axe().axe_script)
-    # The strokes of drawings and formulas are hidden from assistive technology, and are most of the elements.
-    context = {"exclude": [".panels svg", "mjx-math"]}
-    options = {"resultTypes": ["violations"], "preload": False}
-    found = page.evaluate("async ([c, o]) => (await axe.run(c, o)).violations", [context, options])
+    found = page.evaluate(VIOLATIONS)
     serious = [rule for rule in found if rule["impact"] in ("serious", "critical")]
     return [(rule["id"], node["html"][:150], node["failureSummary"]) for rule in serious for node in rule["nodes"][:3]]
 

@@ -18,6 +18,7 @@ from support import REPO, run
 from autograder.site.browser.runtime import KERNEL_PACKAGES, with_dependencies
 
 CACHE = REPO / ".pyodide_cache"
+CORE = CACHE / f"pyodide-{PYODIDE_VERSION}.tgz"
 LIBRARIES = {"numpy", "pytest", "matplotlib"}
 STAND_IN = REPO / "tests" / "book" / "pyodide" / "matplotlib.py"
 STAND_IN_WHEEL = "matplotlib-0-py3-none-any.whl"
@@ -40,9 +41,16 @@ def distribution():
     return folder
 
 
+def official_packages():
+    """What the lock file of the whole distribution lists."""
+    distribution()
+    with tarfile.open(CORE) as archive:
+        return json.load(archive.extractfile(f"package/{PYODIDE_LOCK}"))["packages"]
+
+
 def _fetch_core():
     run(CACHE, shutil.which("npm") or "npm", "pack", "--silent", f"pyodide@{PYODIDE_VERSION}")
-    with tarfile.open(CACHE / f"pyodide-{PYODIDE_VERSION}.tgz") as archive:
+    with tarfile.open(CORE) as archive:
         archive.extractall(CACHE, filter="data")
 
 

@@ -1,5 +1,4 @@
 import functools
-import os
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,12 +6,13 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from nbclient import NotebookClient
-from sites import ADDRESS, add_book
+from filelock import FileLock
+from playwright.sync_api import expect
+from sites import ADDRESS, PATIENCE, add_book, watched_tab
 from support import lenses, make_course
 
 from autograder.site.build import build
-from autograder.site.local_server import serving
+from autograder.site.execution import run_notebook
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "book").glob("*.md"))
@@ -30,6 +30,8 @@ import numpy
 numbers = {k: v for k, v in globals().items() if isinstance(v, (float, numpy.ndarray)) and not k.startswith("_")}
 numpy.savez("numbers.npz", **numbers)
 """
+
+expect.set_options(timeout=PATIENCE)
 
 
 def pytest_generate_tests(metafunc):
@@ -58,40 +60,29 @@ def course(released, tmp_path):
 
 @pytest.fixture
 def tab(browser):
-    """Opens a site in a subfolder of a server, as on GitHub Pages.
-
-    The test fails on any script error, missing file or request to another host.
-    """
+    """Opens a site in a new tab. The test fails on any fault that `watched_tab` sees."""
     faults = []
     with ExitStack() as stack:
-
-        def open_tab(site, **options):
-            home = stack.enter_context(serving(site.parent)) + site.name + "/"
-            options = {"viewport": {"width": 1400, "height": 900}, "reduced_motion": "reduce", **options}
-            page = browser.new_page(base_url=home, **options)
-            stack.callback(page.close)
-            page.route(lambda url: not url.startswith(home), lambda route: route.abort())
-            page.on("request", lambda request: request.url.startswith(home) or faults.append(f"outside: {request.url}"))
-            page.on("response", lambda response: response.status < 400 or faults.append(f"missing: {response.url}"))
-            page.on("pageerror", lambda error: faults.append(str(error)))
-            page.on("console", lambda message: message.type != "error" or faults.append(message.text))
-            return page
-
-        yield open_tab
+        yield lambda site, **options: stack.enter_context(watched_tab(browser, site, faults, **options))
     assert not faults, "\n".join(faults)
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """A clean build of a copy of the whole course, solutions included."""
-    course = tmp_path_factory.mktemp("course")
-    for name in ("book", "exercises", "solutions"):
-        shutil.copytree(ROOT / name, course / name)
-    for name in ("_config.yml", "_toc.yml", "nbgrader_config.py"):
-        shutil.copy(ROOT / name, course)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LENSES_BOOK_URL", ADDRESS.rstrip("/"))
-        return build(course)
+def site(tmp_path_factory, worker_id):
+    """A clean build of a copy of the whole course, solutions included. All workers share it, so no test changes it."""
+    own_folder = tmp_path_factory.getbasetemp()
+    shared_folder = own_folder if worker_id == "master" else own_folder.parent
+    course = shared_folder / "whole-course"
+    built = course / "_build" / "html"
+    with FileLock(shared_folder / "whole-course.lock"), pytest.MonkeyPatch.context() as patch:
+        if not built.is_dir():
+            for name in ("book", "exercises", "solutions"):
+                shutil.copytree(ROOT / name, course / name, dirs_exist_ok=True)
+            for name in ("_config.yml", "_toc.yml", "nbgrader_config.py"):
+                shutil.copy(ROOT / name, course)
+            patch.setenv("LENSES_BOOK_URL", ADDRESS.rstrip("/"))
+            build(course)
+    return built
 
 
 @pytest.fixture(scope="session")
@@ -103,7 +94,7 @@ def run_download(site, tmp_path_factory):
         folder = tmp_path_factory.mktemp(chapter)
         notebook = nbformat.read(site / "book" / f"{chapter}.ipynb", as_version=4)
         notebook.cells.append(nbformat.v4.new_code_cell(SAVE_NUMBERS))
-        NotebookClient(notebook, timeout=300).execute(cwd=folder, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"})
+        run_notebook(notebook, folder)
         return notebook, np.load(folder / "numbers.npz")
 
     return run

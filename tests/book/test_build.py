@@ -14,6 +14,7 @@ import nbformat
 import psutil
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sites import ADDRESS, SMALL
 from support import BIN, lenses, run
@@ -48,6 +49,11 @@ def test_numbers_and_tables_are_computed(small_site):
     chapter = (small_site / "book/short.html").read_text("utf-8")
     assert "The slope is −0.5, which rounds to 0." in chapter
     assert "<th>foodexp</th>" in chapter
+
+
+def test_menu_gives_an_assignments_name_with_its_title(small_site):
+    front = BeautifulSoup((small_site / "book/index.html").read_text("utf-8"), "html.parser")
+    assert re.fullmatch(r".+ \(travel\)", front.select_one(".bd-docs-nav a[href$='travel.html']").text)
 
 
 def test_false_claim_stops_the_build_and_leaves_the_last_site(course):

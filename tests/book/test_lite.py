@@ -10,20 +10,20 @@ import wasm
 import yaml
 from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL, PYODIDE_VERSION
 from playwright.sync_api import expect
-from sites import PHONE
+from sites import PATIENCE, PHONE
 from support import RIGHT, grade, hand_in, lenses
 
 from autograder.authoring.generated import as_answer
 from autograder.course.course import Course
 from autograder.model.code import asked_names
 from autograder.model.errors import LensesError
+from autograder.site.browser.notebooks import imported_by
 from autograder.site.browser.runtime import copy_runtime
 from autograder.site.build import build
 from autograder.site.local_server import serving
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
 
-PATIENCE = 180_000  # milliseconds
 SECONDS_TO_SAVE = 60  # Enough on a busy machine, and well short of Jupyter's own two minutes.
 # One test cuts Pyodide's host off. Others end a kernel, and Jupyter then reports each request that was still waiting.
 EXPECTED_ERRORS = (PYODIDE_CDN_URL, "Canceled future for")
@@ -90,30 +90,30 @@ def open_notebook(page):
     page.locator("#bar").wait_for()
 
 
+def place_of(page, text):
+    """The position of the first cell that holds some text."""
+    return next(place for place, source in enumerate(page.evaluate(SOURCES)) if text in source)
+
+
 def cell_with(page, text):
-    (place, *_) = [place for place, source in enumerate(page.evaluate(SOURCES)) if text in source]
-    return page.locator(".jp-Notebook .jp-Cell").nth(place)
-
-
-def click_into(page, text):
-    cell = cell_with(page, text)
-    cell.scroll_into_view_if_needed()  # Jupyter gives a cell its editor only when it comes into view.
-    cell.locator(".cm-content").click()
+    return page.locator(".jp-Notebook .jp-Cell").nth(place_of(page, text))
 
 
 def write(page, instead_of, text):
     """Type over the first cell that holds some text."""
-    click_into(page, instead_of)
+    cell = cell_with(page, instead_of)
+    cell.scroll_into_view_if_needed()  # Jupyter gives a cell its editor only when it comes into view.
+    cell.locator(".cm-content").click()
+    expect(cell.locator(".cm-content")).to_be_focused()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(text)
+    page.wait_for_function(f"text => {SOURCES}.includes(text)", arg=text)
 
 
 def add_cell(page, after, text):
-    click_into(page, after)
-    page.keyboard.press("Escape")
-    page.keyboard.press("b")
-    page.keyboard.press("Enter")
-    page.keyboard.insert_text(text)
+    """Not by Jupyter's keys, which move the focus a moment after they are pressed, and so race with typing."""
+    insert = f"([place, cell]) => void {NOTEBOOK}.model.sharedModel.insertCell(place, cell)"
+    page.evaluate(insert, [place_of(page, after) + 1, {"cell_type": "code", "source": text}])
 
 
 def wait_for_output(page, text):
@@ -202,10 +202,10 @@ def test_chapter_runs_on_the_sites_own_python_and_escapes_an_endless_loop(reader
     wait_for_output(page, "235 households")
     wait_for_output(page, "looping")
     press(page, "Restart Python")
-    page.get_by_text("Python is starting").wait_for()
     write(page, "while True", "print('free', 'again')")
     press(page, "Run all")
     wait_for_output(page, "free again")
+    expect(page.locator("#bar").get_by_role("status")).to_have_text("Python is ready.")
 
 
 def test_student_is_told_of_a_new_edition_and_keeps_their_work(reader, small_site, course):
@@ -216,6 +216,7 @@ def test_student_is_told_of_a_new_edition_and_keeps_their_work(reader, small_sit
     page.goto("book/assignments/travel.html")
     open_notebook(page)
     page.get_by_text("Python could not be fetched").wait_for()
+    expect(page.locator("#bar").get_by_role("status")).to_contain_text("Python is starting")
     write(page, "def travel_time", RIGHT["travel_time_answer"])
     add_cell(page, "def travel_time", "helper = 'mine'")
     wait_until_saved(page, "helper")
@@ -254,10 +255,12 @@ def test_student_is_told_of_a_new_edition_and_keeps_their_work(reader, small_sit
     assert grade(course, "travel")["ada"]["score"] == 2
 
     page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
     page.goto(earlier)
     page.locator("#bar").wait_for()
     assert page.evaluate(SOURCES) == before
     assert page.evaluate("bar.scrollWidth <= innerWidth")
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
 
 
 def test_notebook_opened_from_disk_says_what_to_do(browser, small_site):
@@ -276,6 +279,15 @@ def test_every_assignment_has_its_notebook(site, assignment):
     path = f"book/assignments/{assignment}/{assignment}.ipynb"
     assert f"lite/notebooks/index.html?path={path}" in (site / f"book/assignments/{assignment}.html").read_text("utf-8")
     assert (site / "lite/files" / path).is_file()
+
+
+def test_official_pyodide_has_all_that_the_notebooks_import(site):
+    offered = {module for package in wasm.official_packages().values() for module in package["imports"]}
+    notebooks = [nbformat.read(path, as_version=4) for path in site.glob("lite/files/**/*.ipynb")]
+    code = [cell.source for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code"]
+    imported = imported_by(code)
+    assert {"pandas", "pytest", "sklearn", "statsmodels"} <= imported
+    assert imported - offered == {"kit", "selfcheck"}  # which the notebooks carry
 
 
 @pytest.mark.parametrize(

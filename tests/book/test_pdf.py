@@ -5,10 +5,9 @@ import unicodedata
 
 import pytest
 from pypdf import PdfReader
-from sites import ADDRESS
-from support import run
+from support import lenses
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
+pytestmark = pytest.mark.slow
 
 
 def squeezed(text):
@@ -16,8 +15,9 @@ def squeezed(text):
     return re.sub(r"\s+", "", unicodedata.normalize("NFKC", text))
 
 
-def test_pdf_has_true_page_numbers_and_solutions_at_the_back(site):
-    run(site.parents[1], "lenses", "book", "--pdf", env={"LENSES_BOOK_URL": ADDRESS})
+def test_pdf_has_true_page_numbers_and_solutions_at_the_back(site, monkeypatch):
+    monkeypatch.setattr("autograder.site.build.build", lambda root: site)  # Other tests are reading this build.
+    lenses(site.parents[1], "book", "--pdf")
     pdf = PdfReader(site.with_name("book.pdf"))
     pages = [squeezed(page.extract_text()) for page in pdf.pages]
     starts = {mark.title: pdf.get_destination_page_number(mark) for mark in pdf.outline if not isinstance(mark, list)}

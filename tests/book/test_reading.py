@@ -133,6 +133,14 @@ def test_drill_has_one_right_answer_to_each_plot(page):
     assert standing.endswith("Right first time: 1 of 5.")
 
 
+def test_drawing_keeps_its_size_while_it_is_out_of_sight(phone):
+    heights = "[...document.querySelectorAll('.panels > svg')].map(svg => Math.round(svg.clientHeight))"
+    phone.add_style_tag(content=".panels > svg { content-visibility: hidden !important; }")
+    out_of_sight = phone.evaluate(heights)
+    phone.add_style_tag(content=".panels > svg { content-visibility: visible !important; }")
+    assert out_of_sight == phone.evaluate(heights) != []
+
+
 def test_a_finger_moves_figures_and_not_the_page(phone):
     point = phone.get_by_role("slider", name="Point 4")
     assert swipe(phone, point, -30, 60) == 0
@@ -148,6 +156,8 @@ def test_page_is_whole_and_accessible_on_a_dark_phone(phone):
     assert serious_violations(phone) == []
     phone.add_style_tag(content="mjx-math, pre { white-space: pre !important; font-size: 1rem !important; }")
     assert len(clipped(phone)) >= 3, "without the site's own rules, two formulas and the code are cut off"
+    phone.add_style_tag(content="figcaption { color: #444 !important; }")
+    assert {rule for rule, *_ in serious_violations(phone)} >= {"color-contrast"}, "faint text would be found"
 
 
 @pytest.mark.slow

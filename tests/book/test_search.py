@@ -2,9 +2,9 @@
 
 import pytest
 from playwright.sync_api import expect
-from sites import search
+from sites import search, visit
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
+pytestmark = pytest.mark.slow
 
 QUERIES = {
     "what is a p-value": "testing#six-plants-and-a-shuffle testing#what-a-p-value-does-not-say",
@@ -54,6 +54,5 @@ def test_the_right_section_is_among_the_first_three_and_opens(tab, site):
     assert len(found) >= 27, missed
 
     for url in sorted(found.values()):
-        page.goto(url)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }")
+        visit(page, url)
         expect(page.locator(f"#{url.partition('#')[2]} > :is(h1, h2, h3)")).to_be_in_viewport()

@@ -10,14 +10,13 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from folded import opened
 from sites import ADDRESS
 
 from autograder.course.course import Course
 from autograder.model.folded_cell import folded_cells_in
 from autograder.site.problems import KINDS
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book")]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("book files")]
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,10 +27,14 @@ def parsed(path):
 
 
 @functools.cache
+def ids_in(path):
+    return {tag["id"] for tag in parsed(path).find_all(id=True)}
+
+
 def resolves(page, link):
     parts = urlsplit(link)
     target = (page.parent / unquote(parts.path)).resolve() if parts.path else page
-    return target.is_file() and (not parts.fragment or parsed(target).find(id=parts.fragment) is not None)
+    return target.is_file() and (not parts.fragment or parts.fragment in ids_in(target))
 
 
 def unzipped(path):
@@ -40,7 +43,8 @@ def unzipped(path):
 
 
 def squeezed(text):
-    return re.sub(r"\s+", "", text)
+    """Without white space, and as bytes, which are much quicker to search than text with mathematical signs in it."""
+    return "".join(text.split()).encode()
 
 
 def test_links_within_the_site_resolve(site, url):
@@ -79,9 +83,13 @@ def test_chapter_download_is_plain_markdown_and_runs_alone(site, run_download, c
     assert shown.count("<figure") == len(parsed(site / "book" / f"{chapter}.html").select(".lens-figure"))
 
 
-def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, assignment):
-    boxes = [link["href"] for page in site.glob("book/*.html") for link in parsed(page).select(".assignment a")]
-    assert f"assignments/{assignment}.html" in boxes
+@pytest.fixture(scope="module")
+def assignment_links(site):
+    return {link["href"] for page in site.glob("book/*.html") for link in parsed(page).select(".assignment a")}
+
+
+def test_assignment_is_linked_from_a_chapter_and_downloads_whole(site, assignment_links, assignment):
+    assert f"assignments/{assignment}.html" in assignment_links
     page = site / "book" / "assignments" / f"{assignment}.html"
     (offer,) = parsed(page).select("a[download]")
     assert offer["href"] == f"{assignment}.ipynb"
@@ -100,18 +108,20 @@ def is_program(path):
 
 @pytest.fixture(scope="module")
 def published(site):
-    """All the text that a visitor can get at, without its white space."""
-    texts = []
+    """All the text that a visitor can get at, without its white space. A text that is there twice is here once."""
+    texts = set()
     for path in site.rglob("*.*"):
         if path.suffix == ".html":
-            texts.append(parsed(path).get_text())
+            texts.add(parsed(path).get_text())
         elif path.suffix == ".zip":
-            texts += unzipped(path).values()
+            texts.update(unzipped(path).values())
         elif path.is_file() and not is_program(path.relative_to(site)):
-            texts.append(path.read_text("utf-8", errors="replace"))
-    notebooks = [nbformat.reads(text, as_version=4) for text in texts if '"nbformat":' in text]
-    texts += [opened(path.read_bytes()).decode(errors="replace") for path in site.rglob("*.ipynb")]
-    return squeezed("".join([*texts, *(cell.source for notebook in notebooks for cell in notebook.cells)]))
+            texts.add(path.read_text("utf-8", errors="replace"))
+    for notebook in [text for text in texts if '"nbformat":' in text]:
+        texts.add("".join(cell.source for cell in nbformat.reads(notebook, as_version=4).cells))
+        for cell in folded_cells_in(notebook.encode()):
+            texts.update(content.decode(errors="replace") for content in cell.files.values())
+    return squeezed("".join(sorted(texts)))
 
 
 def test_site_holds_no_solution_and_no_hidden_check(published, assignment):
@@ -128,9 +138,10 @@ def test_site_holds_no_solution_and_no_hidden_check(published, assignment):
                 assert squeezed(lead) in published, "the stub is published, so this search can find things"
     for path in folder.glob("*.py"):
         source = path.read_text("utf-8")
+        lines = source.split("\n")
         for node in ast.parse(source).body:
             if isinstance(node, ast.FunctionDef) and is_hidden(node):
-                secrets.append(ast.get_source_segment(source, node))
+                secrets.append("".join(lines[node.lineno - 1 : node.end_lineno]))
     assert len(secrets) > 10
     assert [secret for secret in [*secrets, "BEGIN SOLUTION", "HIDDEN TESTS"] if squeezed(secret) in published] == []
 

@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -24,6 +23,8 @@ from marking.kit import (
 from playwright.sync_api import expect
 from readers import feedback_text
 from support import grade, lenses, new_cell
+
+from autograder.site.tools import find_chromium
 
 pytestmark = pytest.mark.slow
 PATIENCE = 60_000  # milliseconds
@@ -306,8 +307,7 @@ def test_from_a_download_through_four_markers_to_the_sheet(tmp_path, browser, co
 
     def own_browser():
         """A marker's, without a network. Each call starts it afresh."""
-        program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
-        options = {"executable_path": program, "offline": True, "args": ["--disable-background-networking"]}
+        options = {"executable_path": find_chromium(), "offline": True, "args": ["--disable-background-networking"]}
         return browser.browser_type.launch_persistent_context(tmp_path / "profile", **options)
 
     names = ["Ada", "Ben", "Cy", "Di"]
