@@ -60,13 +60,17 @@ def make_handout(course: Course, bench: Bench) -> Files:
 
 def notes_for_author(course: Course, assignment: Assignment) -> list[str]:
     """What is left out as a backup or a copy of something private, and what students will not find as expected."""
-    withheld = sort_source(course.source(assignment.name), course.directory.ignore).withheld
-    notes = [f"Not handed out: {file}, which {reason}." for file, reason in sorted(withheld.items())]
+    notes = notes_on_withheld(course, assignment.name)
     if assignment.checks and (reason := why_files_stay_beside(assignment)):
         notes.append(f"Students need the whole folder, or its zip, since {reason}.")
     if not course.settings.book_url and _links_to_book(assignment):
         notes.append(f"Links to the book will be dead in any handout or feedback that you send out. {SET_BOOK_URL}")
     return notes
+
+
+def notes_on_withheld(course: Course, name: str) -> list[str]:
+    withheld = sort_source(course.source(name), course.directory.ignore).withheld
+    return [f"Not handed out: {file}, which {reason}." for file, reason in sorted(withheld.items())]
 
 
 def _links_to_book(assignment: Assignment) -> bool:

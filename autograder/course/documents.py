@@ -1,6 +1,7 @@
 """Pictures and documents in a source folder. Nothing in a scan says that it shows the solutions, so its use decides."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,12 +13,15 @@ DOCUMENT_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".heic", ".tif", ".tiff"),
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp"),
 )
+LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".yml", ".yaml")  # these may label a set of pictures
 
 
 class Mentions:
-    """What an assignment says about the files beside it. `modules` are the supporting files that it imports."""
+    """What an assignment says about the files beside it. `used` are those that it names or imports."""
 
-    def __init__(self, folder: Path, cells: list[NotebookNode], modules: list[Path]) -> None:
+    def __init__(self, folder: Path, cells: list[NotebookNode], used: set[Path]) -> None:
+        modules = [path for path in used if path.suffix == ".py"]
+        self.lists = [path for path in used if path.suffix.lower() in LIST_SUFFIXES]
         self.folder = folder
         self.cells = cells
         code_cells = [cell.source for cell in cells if cell.cell_type == "code"]
@@ -32,13 +36,19 @@ class Mentions:
         return bool(naming) and not is_public
 
     def may_be_opened(self, path: Path) -> bool:
-        """Whether a file that no cell names can be reached all the same: by a header, its folder, or a pattern."""
+        """Whether a file that no cell names can still be reached: by a header, a list, its folder or a pattern."""
+        if path.name in self._names_in_lists:
+            return True
         # As in "*.png", f"{number}.png" or "%d.png", where "plot.png" names just one file.
         by_pattern = rf"((?<![\w-])|%\w+){re.escape(path.suffix)}\b"
         # As in "faces", "data/faces/" or "faces/*", where "faces/list.csv" names just one file.
         folders = map(re.escape, path.relative_to(self.folder).parts[:-1])
         by_folder = [rf"""["'/]{name}(/?["']|/[^"'\s]*[*{{%])""" for name in folders]
         return is_named_in(self.headers, path) or any(re.search(way, self.code) for way in [by_pattern, *by_folder])
+
+    @cached_property
+    def _names_in_lists(self) -> set[str]:
+        return {word for path in self.lists for word in re.findall(r"[\w.-]+", _text_of(path))}
 
 
 def is_document(path: Path) -> bool:

@@ -54,7 +54,7 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
     # Emacs marks an open file with a link that has no target.
     others = [path for path in found if path.is_file() and set_apart.isdisjoint([path, *path.parents])]
     used = _used_files(others, "\n".join(cell.source for cell in own_cells))
-    mentions = Mentions(folder, own_cells, modules=[path for path in used if path.suffix == ".py"])
+    mentions = Mentions(folder, own_cells, used)
 
     supporting, needed_but_private = [], {}
     for path in others:

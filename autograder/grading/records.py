@@ -36,7 +36,9 @@ WHAT_WAS_HANDED_IN = {
     "foreign": "are for another assignment",
     "unreadable": "could not be graded",
 }
-NO_TIMESTAMP = Note("timestamp.txt does not hold a date such as 2027-01-15 23:59 UTC, so it was not used.", True)
+NO_TIMESTAMP = Note(
+    "timestamp.txt does not hold a date such as 2027-01-15 23:59 UTC, so it was not used.", attention=True
+)
 OUTDATED = Note("This result is from before the assignment or the grader last changed.", attention=True)
 NOT_GRADED_YET = Note("This has not been graded since it arrived or the assignment changed.", attention=True)
 

@@ -100,6 +100,15 @@ def test_a_scan_that_the_notebook_has_no_use_for_is_not_handed_out(tmp_path, tex
     assert set(Course.open(tmp_path).assignment("hw").files) == {"logo.png", *handed_out}
 
 
+def test_pictures_that_a_data_file_lists_are_handed_out_and_a_refusal_names_the_others(tmp_path):
+    answer = "names = open('labels.csv').read().split() + ['dog.' + 'png']\nfound = [open(name) for name in names]"
+    files = {"labels.csv": "set/cat.png", "dog.png": ""}
+    Homework(tmp_path, question("q", answer, "assert found"), files=files)
+    write(tmp_path / "source/hw", {"set/cat.png": ""})
+    assert set(Course.open(tmp_path).assignment("hw").files) == {"labels.csv", "set/cat.png"}
+    assert "Not handed out: dog.png" in lenses(tmp_path, "release", "hw", ok=False).stderr
+
+
 @pytest.mark.parametrize("archive", ["all.zip", "all.tar.gz"])
 def test_a_source_at_the_end_of_a_long_archive_is_not_handed_out(tmp_path, archive):
     Homework(tmp_path, question("q", "x = 1", "assert x"))
