@@ -11,13 +11,14 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from ..checks.comparing.mismatch import counted
 from ..gradebook.conflicts import unsettled
 from ..gradebook.ledger import Ledger
 from ..gradebook.progress import marker_progress, rename_holder
 from ..model.errors import LensesError
 from ..model.limits import MB
 from ..model.marking import Action, Change, ItemChange, MarkChange, Name, Refusal, place_of
-from ..reports.pages import counted, points
+from ..reports.pages import points
 from .desk import Desk
 from .document import course_mark
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
+from ..checks.comparing.mismatch import counted
 from ..course.writing import write_atomically
 from ..gradebook.progress import give_share, marker_progress
 from ..model.errors import LensesError
 from ..model.listing import listed
-from ..reports.pages import counted
 from .desk import Desk
 from .document import marking_page
 from .standing import Json

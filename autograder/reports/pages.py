@@ -5,6 +5,7 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ..checks.comparing.mismatch import counted
 from ..model.result import SCORE_DECIMALS
 
 BACKTICKS = re.compile(r"`([^`\n]+)`")
@@ -13,11 +14,6 @@ BACKTICKS = re.compile(r"`([^`\n]+)`")
 def points(value: float | None) -> str:
     """A score with the digits that an exported sheet gives it, or a dash."""
     return "–" if value is None else f"{round(value, SCORE_DECIMALS):.10g}"
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 answer" or "2 answers"."""
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def sentence(text: str) -> Markup:
