@@ -1,6 +1,7 @@
 """Which of a student's attempts stands."""
 
 import random
+from zipfile import ZipInfo
 
 import pytest
 from lms.kit import collect, files, flags, held, snapshot
@@ -69,6 +70,18 @@ def test_the_same_holds_where_a_download_gives_no_order(course, tmp_path, path, 
     hand_in("second")
     assert "older" in hand_in(kind)[0]
     assert held(course) == {"A_7": ["second"]} and not flags(course, "A_7")
+
+
+def test_an_older_zip_from_moodle_replaces_nothing_even_if_it_was_never_graded(course, tmp_path):
+    def downloaded_on(day):
+        entry = ZipInfo("A_7_assignsubmission_file/price.ipynb", (2027, 1, day, 9, 0, 0))
+        return write(tmp_path / f"{day}.zip", {entry: f"work {day}"})
+
+    collect(course, "price", downloaded_on(16))
+    assert "older" in collect(course, "price", downloaded_on(15))[0]
+    assert held(course) == {"A_7": ["work 16"]}
+    assert collect(course, "price", downloaded_on(17)) == []
+    assert held(course) == {"A_7": ["work 17"]}
 
 
 def test_canvas_late_flag_stays_with_the_attempt_that_it_was_given_to(course, tmp_path):

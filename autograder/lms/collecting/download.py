@@ -39,7 +39,10 @@ def collect(course: Course, name: str, source: Path, contents_of: Callable[[Subm
         owners = find_owners(files, name, course.assignments(), archive_name(source))
         lines += _about_unowned(owners, name)
 
-        collection = Collection(course, name, owners.lms.name if owners.lms else "", _deadlines(course), contents_of)
+        lms = owners.lms.name if owners.lms else ""
+        # An LMS dates the files in its zip as it makes it. Unpacking them into a folder may date them anew.
+        downloaded = max(file.modified for file in files) if lms and archive_name(source) else 0
+        collection = Collection(course, name, lms, downloaded, _deadlines(course), contents_of)
         students = _attempts_by_student(collection, owners)
         if not owners.lms:
             _refuse_folders_of_sections(source, name, students)

@@ -30,6 +30,7 @@ class Collection:
     course: Course
     name: str  # of the assignment
     lms: str  # empty for a plain folder or archive, or for a file sent by hand
+    downloaded: float  # when the LMS made its zip, or 0 if that is unknown
     deadlines: Deadlines
     contents_of: Callable[[Submission], Contents]
 
@@ -47,7 +48,7 @@ class Intake:
         """Make the attempt stand, if it should. Returns why it does not, or nothing if it does."""
         if not self.folders.standing.is_dir():
             # Deleting a student's folder is the way to start them afresh.
-            self.origin = replace(self.origin, digest="", seen={}, passed_over=())
+            self.origin = replace(self.origin, digest="", downloaded=0, seen={}, passed_over=())
             return self._accept(attempt)
         if self._is_older(attempt):
             return self._receive_older(attempt)
@@ -146,10 +147,12 @@ class Intake:
             return True
         if lms and attempt.rank > self.origin.rank:
             return False
-        # The download gives no order, so "older" can only mean collected before and replaced since.
+        # The attempt has no rank. It is older if its download is, or if it was collected before and replaced since.
         digest = self._digest_of(attempt)
         if digest in (self.origin.digest, *(one.digest for one in self.origin.passed_over)):
             return False
+        if not attempt.rank and 0 < self.collection.downloaded < self.origin.downloaded:
+            return True
         # A fresh download from an LMS repeats old work unasked, whereas a person who sends it again means it.
         return digest in self.origin.seen.values() if lms else attempt.listing_digest in self.origin.seen
 
@@ -199,6 +202,7 @@ class Intake:
             attachment=main.file,
             late=main.late,
             rank=attempt.rank,
+            downloaded=max(origin.downloaded, self.collection.downloaded),
             passed_over=tuple(one for one in origin.passed_over if one.rank > attempt.rank),
         )
 

@@ -44,6 +44,7 @@ class Origin:
     unread_time: str = ""  # what it gave instead, if that could not be read as a time
     stamp: str = ""  # what timestamp.txt was given
     rank: float = 0  # higher for a later upload to the same LMS; 0 when the order is unknown
+    downloaded: float = 0  # when the LMS made the latest zip that has brought this student's work
     digest: str = ""
     # The other attempts.
     seen: dict[str, str] = field(default_factory=dict)  # the digest behind each listing collected so far
