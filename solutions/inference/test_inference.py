@@ -398,7 +398,15 @@ def test_vif_by_hand(student):
         "column's squared distances from its mean to 5, so R² is 1 - 1.8 / 5 = 0.64. The second column's R² is the "
         "same, and each factor is 1 / (1 - 0.64)."
     )
-    expect_example(student.vif(np.array([[1.0, 10], [2, 30], [3, 20], [4, 40]])), [2.778, 2.778], why)
+    try:
+        factors = student.vif(np.array([[1.0, 10], [2, 30], [3, 20], [4, 40]]))
+    except np.linalg.LinAlgError:
+        expect(
+            False,
+            "These features are not collinear, yet yours meets a singular matrix. Check the shape of each one that you "
+            "invert: `np.corrcoef` and `np.cov` take rows as the variables, unless `rowvar=False`.",
+        )
+    expect_example(factors, [2.778, 2.778], why)
     why = (
         "Yours is right for two features. Here each column is regressed on both of the others at once, and an "
         "intercept. That gives the R² values 1/2, 1/2 and 2/3."

@@ -357,6 +357,21 @@ def pulled_to_minus_the_guess(features, y, penalty, guess):
 
 
 @mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def guess_not_multiplied_by_the_penalty(features, y, penalty, guess):
+    """Yours is right only at penalty 1. In the gradient, the penalty multiplies the guess as well as the slopes."""
+    X = np.column_stack([np.ones(len(y)), features])
+    charges = np.diag(np.append(0, np.full(len(guess), penalty)))
+    return np.linalg.solve(X.T @ X + charges, X.T @ y + np.append(0, guess))
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
+def guess_taken_from_the_features(features, y, penalty, guess):
+    """You subtracted the guess from the features, which moves only the intercept. The guess is a set of slopes, so
+    what it accounts for is a part of y."""
+    return ridge_with_intercept(features - guess, y, penalty) + np.append(0, guess)
+
+
+@mistake("ridge_towards", see="book/coefficients.html#rescaling-and-ridge")
 def intercept_pulled_to_zero(features, y, penalty, guess):
     """Your penalty also pulls the intercept towards zero. Only the slopes are charged."""
     return ridge(np.column_stack([np.ones(len(y)), features]), y - features @ guess, penalty) + np.append(0, guess)

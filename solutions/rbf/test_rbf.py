@@ -222,7 +222,7 @@ def test_rbf_design_by_hand(student):
 @pytest.mark.visible
 @pytest.mark.hint("holdout_grid")
 def test_holdout_grid_by_hand(student):
-    data = np.array([3.0, 5, 1, 1]), np.array([4.0, 6, 1, 3]), np.array([1.0, 3]), np.array([3.0, 1])
+    data = np.array([1.0, 1, 3, 5]), np.array([1.0, 3, 4, 6]), np.array([1.0, 3]), np.array([3.0, 1])
     why = (
         "The centres are 1, 3 and 5. Bumps this narrow do not overlap, so their weights are 2, 4 and 6. The "
         "predictions for x_val are then 2 and 4, and the squared errors are 1 and 9."
@@ -233,6 +233,9 @@ def test_holdout_grid_by_hand(student):
         "1 and 5, predict 2 and 0."
     )
     expect_example(student.holdout_grid(*data, [3, 2], [0.1]), [[5], [1]], why)
+    why = "Yours is right when x_train is sorted. In any order, the centres run from its least value to its greatest."
+    shuffled = [training[[2, 3, 0, 1]] for training in data[:2]]
+    expect_example(student.holdout_grid(*shuffled, *data[2:], [3, 2], [0.1]), [[5], [1]], why)
     why = "The centres come from x_train alone, so they stay at 1, 3 and 5, and the predictions for x_val are 4 and 0."
     expect_example(student.holdout_grid(*data[:2], np.array([3.0, 7]), np.array([3.0, 3]), [3], [0.1]), [[5]], why)
     data = np.array([0.0, 20]), np.array([10.0, 6]), np.array([1.0]), np.array([0.0])

@@ -56,7 +56,16 @@ def choose_penalty(errors):
     margin = errors.loc[means.idxmin()].std(ddof=1) / np.sqrt(errors.shape[1] - 1)
     return means.index[means <= means.min() + margin].max()
 """
+GRID_THAT_ASSUMES_SORTED_DATA = """
+def holdout_grid(x_train, y_train, x_val, y_val, counts, widths):
+    def error(count, width):
+        centres = np.linspace(x_train[0], x_train[-1], count)
+        X, X_val = (np.exp(-((x[:, None] - centres) ** 2) / (2 * width**2)) for x in (x_train, x_val))
+        return np.mean((y_val - X_val @ np.linalg.lstsq(X, y_train)[0]) ** 2)
+    return np.array([[error(count, width) for width in widths] for count in counts])
+"""
 WRONG = {
+    "rbf": {"holdout_grid": (GRID_THAT_ASSUMES_SORTED_DATA, "right when x_train is sorted")},
     "solvers": {
         "gradient_descent": (DESCENT_THAT_GIVES_UP, "This step diverges"),
         "steps_needed": (COUNT_THAT_REFUSES_AN_OVERSHOOT, "should be 8, but yours raises an error"),
@@ -93,6 +102,11 @@ def test_a_wrong_answer_is_told_where_it_goes_astray(tmp_path, name):
     assert set(lost) == set(WRONG[name])
     for question, (_, says) in WRONG[name].items():
         assert says in lost[question]
+
+
+def test_a_singular_matrix_of_the_wrong_shape_is_not_blamed_on_collinearity(tmp_path):
+    code = "def vif(features):\n    return np.diag(np.linalg.inv(np.corrcoef(features)))"
+    assert "rowvar=False" in graded(tmp_path, "inference", {"vif": code})["vif"]
 
 
 # Whether LAPACK hangs on infinity differs between machines, so a routine that never returns stands in for it.

@@ -26,7 +26,9 @@ def smallest_example(failures: Sequence[Failure], parameters: Parameters) -> lis
     steps = _steps(failure)
     # A check that worked on several results has no one input that it failed on.
     is_certain = failure.call or len(failure.log) == 1 or failure.log[-1][1].error
-    lines = ["The smallest input that fails:" if is_certain else "The last input before a check failed:"]
+    heading = "The smallest input that fails" if is_certain else "The last input before a check failed"
+    # The reason that the student has just read is the first check's, and need not be true of another's input.
+    lines = [f"{heading}:" if failure is failures[0] else f"{heading}, from a later check:"]
     for call in steps:
         lines += _described(call, parameters, alone=len(steps) == 1)
     reply = failure.log[failure.likely_step][1]

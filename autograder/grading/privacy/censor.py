@@ -25,7 +25,7 @@ STANDARD_PHRASES = [
     r"(\w+)\(\) got an unexpected keyword argument '(\w+)'",
     r"(\w+) was called with arguments that it cannot take",
     r"(?:float )?division by zero|math domain error|maximum recursion depth exceeded",
-    r"(?:list|tuple|string) index out of range|out of bounds for axis \d|too many indices for array",
+    r"(?:list|tuple|string) index out of range|out of bounds for axis \d(?: with size 0\b)?|too many indices for array",
     r"(?:too many|not enough) values to unpack|can't multiply sequence by non-int",
     r"operands could not be broadcast together|could not broadcast input array|cannot reshape array|not aligned",
     r"Input operand \d (?:has a mismatch in its core dimension|does not have enough dimensions)",
