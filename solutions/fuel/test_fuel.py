@@ -410,7 +410,7 @@ def test_f_tests_by_hand(student):
     cars["year"] = [1999, 2008, 1999, 2008, 2008, 1999, 1999]
     got = student.f_tests(cars, ["engine"], ["year", "cylinders"]).loc[["engine", "year", "cylinders"]]
     why = (
-        "Yours is right for two features. With three, the large model still has them all, and each small model lacks "
+        "One trial passed for two features. With three, the large model still has them all, and each small model lacks "
         "just one: a feature goes back in before the next is tested."
     )
     expect_example(got["df"].tolist(), [1, 1, 2], why, what="The column “df”, for `engine`, `year` and `cylinders`,")
@@ -532,7 +532,7 @@ def test_choice_by_hand(student):
         "penalties are within it, and the largest of those wins."
     )
     expect_penalty(student, errors, 45, why)
-    why = "Yours is right when the same rows are in rising order. Choose by the size of a penalty, not by its place."
+    why = "One trial passed when the same rows are in rising order. Choose by the size of a penalty, not by its place."
     expect_penalty(student, errors.iloc[[5, 3, 0, 6, 2, 4, 1]], 45, why)
     errors.loc[15] += 0.4
     why = (

@@ -322,12 +322,12 @@ def test_wls_by_hand(student):
     )
     expect_example(student.fit_wls(*ONLY_ONES, np.full(3, 4.0)), [3], why)
     why = (
-        "Yours is right for equal variances. Here the squared residuals have the weights 1/4, 1/2 and 1, so the fit "
+        "One trial passed for equal variances. Here the squared residuals have the weights 1/4, 1/2 and 1, so the fit "
         "is the weighted mean (1/4 + 2/2 + 6) / 1.75."
     )
     expect_example(student.fit_wls(*ONLY_ONES, np.array([4.0, 2, 1])), [4.143], why)
     why = (
-        "Yours is right for a column of ones. Here, with each row weighted by 1 / variance, X'WX is "
+        "One trial passed for a column of ones. Here, with each row weighted by 1 / variance, X'WX is "
         "[[3.083, 1.75], [1.75, 1.75]] and X'Wy is [14.5, 12.5]. The two groups' weighted means are 1.5 and 7.143."
     )
     expect_example(student.fit_wls(*TWO_GROUPS, np.array([1.0, 3, 4, 2, 1])), [1.5, 5.643], why)
@@ -344,13 +344,13 @@ def test_true_errors_by_hand(student):
     )
     expect_example(student.true_wls_errors(ONLY_ONES[0], np.full(3, 2.0), actual), [1.247], why)
     why = (
-        "Yours is right when the assumed variances are equal. Here they make the estimate y1/2 + y2/4 + y3/4, whose "
+        "One trial passed when the assumed variances are equal. Here they make the estimate y1/2 + y2/4 + y3/4, whose "
         "variance is 1/4 + 4/16 + 9/16 = 1.0625."
     )
     expect_example(student.true_wls_errors(ONLY_ONES[0], np.array([1.0, 2, 2]), actual), [1.031], why)
     why = (
-        "Yours is right for a column of ones. Here the estimate is Ay, where A has the rows [0.75, 0.25, 0, 0, 0] and "
-        "[-0.75, -0.25, 0.5, 0.25, 0.25]. Its covariance is [[3.25, -3.25], [-3.25, 4.3125]], by matrix products."
+        "One trial passed for a column of ones. Here the estimate is Ay, where A has the rows [0.75, 0.25, 0, 0, 0] "
+        "and [-0.75, -0.25, 0.5, 0.25, 0.25]. Its covariance is [[3.25, -3.25], [-3.25, 4.3125]], by matrix products."
     )
     assumed = np.array([1.0, 3, 1, 2, 2])
     expect_example(student.true_wls_errors(TWO_GROUPS[0], assumed, np.array([4.0, 16, 1, 4, 9])), [1.803, 2.077], why)
@@ -369,9 +369,9 @@ def test_huber_by_hand(student):
         "[-2, -2, 1, 19], the weights [1, 1, 1, 3/19], and the weighted mean of y is 3 again."
     )
     expect_example(student.fit_huber(ones, y, 3.0), [3], why)
-    why = "Yours is right when the far row lies above the fit. One below it loses as much weight: only |r| counts."
+    why = "One trial passed when the far row lies above the fit. One below it loses as much weight: only |r| counts."
     expect_example(student.fit_huber(ones, -y, 3.0), [-3], why)
-    why = "Yours is right when y and delta are both 20 times smaller, where it gives 3. Delta is in the units of y."
+    why = "One trial passed when y and delta are both 20 times smaller, where it gives 3. Delta is in the units of y."
     expect_example(student.fit_huber(ones, 20 * y, 60.0), [60], why)
     why = (
         "At w = 0.8 the five residuals of -0.8 balance the four that are clipped to 1. Reweighting needs about 20 "
@@ -379,7 +379,7 @@ def test_huber_by_hand(student):
     )
     expect_example(student.fit_huber(np.ones((9, 1)), np.repeat([0.0, 30], [5, 4]), 1.0), [0.8], why)
     why = (
-        "Yours is right for one column. Here the first group's level is 2 from the start, and the second's has to "
+        "One trial passed for one column. Here the first group's level is 2 from the start, and the second's has to "
         "move from 7 to 3. So the loop must go on until every coefficient has stopped changing."
     )
     X = np.column_stack([np.ones(6), [0, 0, 1, 1, 1, 1]])
@@ -408,7 +408,7 @@ def test_vif_by_hand(student):
         )
     expect_example(factors, [2.778, 2.778], why)
     why = (
-        "Yours is right for two features. Here each column is regressed on both of the others at once, and an "
+        "One trial passed for two features. Here each column is regressed on both of the others at once, and an "
         "intercept. That gives the R² values 1/2, 1/2 and 2/3."
     )
     expect_example(student.vif(np.array([[1.0, 1, 3], [1, 3, 3], [3, 1, 3], [3, 3, 7]])), [2, 2, 3], why)
@@ -419,7 +419,7 @@ def test_combination_error_by_hand(student):
     why = f"{HC3_OF_TWO_GROUPS} This c picks out the slope, whose standard error is the root of 5.5."
     expect_example(student.combination_error(*TWO_GROUPS, np.array([0.0, 1])), 2.345, why)
     why = (
-        "Yours is right for the slope alone. The HC3 covariance is [[2, -2], [-2, 5.5]], and each entry counts times "
+        "One trial passed for the slope alone. The HC3 covariance is [[2, -2], [-2, 5.5]], and each entry counts times "
         "both of its entries of c, signs included. So 3 w0 - w1 has the variance 9 × 2 + 2 × (-3) × (-2) + 5.5 = 35.5."
     )
     expect_example(student.combination_error(*TWO_GROUPS, np.array([3.0, -1])), 5.958, why)

@@ -233,7 +233,7 @@ def test_holdout_grid_by_hand(student):
         "1 and 5, predict 2 and 0."
     )
     expect_example(student.holdout_grid(*data, [3, 2], [0.1]), [[5], [1]], why)
-    why = "Yours is right when x_train is sorted. In any order, the centres run from its least value to its greatest."
+    why = "One trial passed when x_train is sorted. In any order, the centres run from its least value to its greatest."
     shuffled = [training[[2, 3, 0, 1]] for training in data[:2]]
     expect_example(student.holdout_grid(*shuffled, *data[2:], [3, 2], [0.1]), [[5], [1]], why)
     why = "The centres come from x_train alone, so they stay at 1, 3 and 5, and the predictions for x_val are 4 and 0."

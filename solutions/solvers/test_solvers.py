@@ -435,19 +435,19 @@ def test_accuracy_by_hand(student):
     why = f"{not_rounding} With no intercept added, y is exactly the first column + 2 × the second + 3 × the third."
     expect_example(student.fit_accurately(X, np.array([7.0, 4, 9, 6])), [1, 2, 3], why)
     why = (
-        "Yours is right when the fit is exact, but here it is not, and every row must count equally. The line "
+        "One trial passed when the fit is exact, but here it is not, and every row must count equally. The line "
         "0.5 + 3.5x leaves the residuals [0.5, -1, 0.5], which are at right angles to both columns."
     )
     expect_example(student.fit_accurately(LINE, np.array([1.0, 3, 8])), [0.5, 3.5], why)
     why = (
-        "Yours is right on the same columns in ordinary units, where it gives [1, 2]. New units only rescale the "
+        "One trial passed on the same columns in ordinary units, where it gives [1, 2]. New units only rescale the "
         "coefficients, so nothing may be rounded, or dropped for being small."
     )
     first, second = numbers(student.fit_accurately(LINE * [1e9, 1e-9], np.array([1.0, 3, 5])), (2,))
     expect_example(second, 2e9, why, what="The second coefficient")
     expect_example(1e9 * first, 1, why, what="The first coefficient times 1e9")
     why = (
-        "Yours is right on ordinary designs. Here y is exactly the first column + 2 × the second, but only the tiny "
+        "One trial passed on ordinary designs. Here y is exactly the first column + 2 × the second, but only the tiny "
         "entries tell the columns apart. They are lost if you form X'X, add a penalty or cut off small singular values."
     )
     X = np.array([[1, 1], [5e-9, 0], [0, 5e-9]])

@@ -452,13 +452,13 @@ def test_comparison_by_hand(student):
     why = "The fit is the mean of the training rows, 3. It misses them by [3, -2, -1], whose squares add up to 14."
     expect_example(train_mse, 14 / 3, why, what="The first number, their mean square,")
     why = (
-        "Your training MSE is right. The same fit, the training mean of 3, misses the two held-out rows by [6, 2]. "
+        "Your training MSE is right here. The same fit, the training mean of 3, misses the held-out rows by [6, 2]. "
         "Row 2 is in neither set."
     )
     expect_example(held_out_mse, 20, why, what="The second number, the mean square of those two,")
     designs["slope"] = np.array([[4.0], [0], [9], [3], [4], [1]])
     why = (
-        "Yours is right for the first design alone. The second gets a fit of its own, with no intercept added. "
+        "One trial passed for the first design alone. The second gets a fit of its own, with no intercept added. "
         "Its coefficient is 2, which misses the training rows by [0, 1, 0] and the held-out rows by [1, -3]."
     )
     expect_example(
@@ -476,7 +476,7 @@ def test_funnel_by_hand(student):
         "correlation 14 / √(14 × 20)."
     )
     expect_example(student.funnel(fitted, residuals), 0.8367, why)
-    why = "Yours is right with the residuals in the opposite order. Here they shrink as the fitted values rise."
+    why = "One trial passed with the residuals in the opposite order. Here they shrink as the fitted values rise."
     expect_example(student.funnel(fitted, residuals[::-1]), -0.8367, why)
 
 
@@ -492,7 +492,7 @@ def test_curvature_by_hand(student):
     expect_example(student.curvature(X, np.array([2.0, 3, 1, 1, 8])), 2.8, why)
     X = np.column_stack([np.ones(8), [0, 0, 1, 1, 2, 2, 1, 1], [0, 1, 0, 1, 0, 1, 2, -1]])
     why = (
-        "Yours is right for a single feature. With two, there is still just one new column, the squared fitted "
+        "One trial passed for a single feature. With two, there is still just one new column, the squared fitted "
         "values. It lowers the RSS from 8.833 to 3.743, and ν is 8 rows less 4 columns."
     )
     expect_example(student.curvature(X, np.array([2.0, 3, 1, 5, 6, 9, 8, 2])), 5.44, why)
@@ -507,7 +507,7 @@ def test_counting_by_hand(student):
         "the 11 lies further from zero."
     )
     expect_example(student.count_outliers(one_far), 1, why)
-    why = "Yours is right when the signs are reversed. The -11 is just as far beyond 3 standard deviations, or 9.95."
+    why = "One trial passed when the signs are reversed. The -11 is just as far beyond 3 standard deviations, or 9.95."
     expect_example(student.count_outliers(-one_far), 1, why)
     why = "The standard deviation is 0.332, so the limit is 0.995, and only the 1.1 lies beyond it."
     expect_example(student.count_outliers(one_far / 10), 1, why)
@@ -525,18 +525,18 @@ def test_shared_error_by_hand(student):
     why = "There is one pair, and its product is 3. The mean of the squared residuals is (1 + 9) / 2 = 5."
     expect_example(student.shared_error(np.array([1.0, 3]), np.array([7, 7])), 0.6, why)
     why = (
-        "Yours is right for two rows. Here only the first and the last share a mixture, and their product is -6, sign "
-        "and all. The middle row is in no pair, but counts in the mean of the squared residuals, 14 / 3."
+        "One trial passed for two rows. Here only the first and the last share a mixture, and their product is -6, "
+        "sign and all. The middle row is in no pair, but counts in the mean of the squared residuals, 14 / 3."
     )
     expect_example(student.shared_error(np.array([2.0, 1, -3]), np.array([7, 4, 7])), -1.286, why)
     why = (
-        "Yours is right for a single pair. Here mixture 7 has three, with the products 2, 3 and 6, and mixture 4 has "
+        "One trial passed for a single pair. Here mixture 7 has three, with the products 2, 3 and 6, and mixture 4 has "
         "one, with -4. The mean of all four is 1.75, and the mean of the squared residuals is 6.2."
     )
     expect_example(student.shared_error(np.array([1.0, 4, 2, -1, 3]), np.array([7, 4, 7, 4, 7])), 0.2823, why)
     why = (
-        "Yours is right for mixtures of up to three rows. Four rows give six pairs, here with the products 2, 3, 4, 6, "
-        "8 and 12. Their mean is 5.833, and the mean of the squared residuals is 7.5."
+        "One trial passed for mixtures of up to three rows. Four rows give six pairs, here with the products 2, 3, 4, "
+        "6, 8 and 12. Their mean is 5.833, and the mean of the squared residuals is 7.5."
     )
     expect_example(student.shared_error(np.array([1.0, 2, 3, 4]), np.full(4, 7)), 0.7778, why)
 

@@ -65,7 +65,7 @@ def holdout_grid(x_train, y_train, x_val, y_val, counts, widths):
     return np.array([[error(count, width) for width in widths] for count in counts])
 """
 WRONG = {
-    "rbf": {"holdout_grid": (GRID_THAT_ASSUMES_SORTED_DATA, "right when x_train is sorted")},
+    "rbf": {"holdout_grid": (GRID_THAT_ASSUMES_SORTED_DATA, "passed when x_train is sorted")},
     "solvers": {
         "gradient_descent": (DESCENT_THAT_GIVES_UP, "This step diverges"),
         "steps_needed": (COUNT_THAT_REFUSES_AN_OVERSHOOT, "should be 8, but yours raises an error"),
@@ -107,6 +107,23 @@ def test_a_wrong_answer_is_told_where_it_goes_astray(tmp_path, name):
 def test_a_singular_matrix_of_the_wrong_shape_is_not_blamed_on_collinearity(tmp_path):
     code = "def vif(features):\n    return np.diag(np.linalg.inv(np.corrcoef(features)))"
     assert "rowvar=False" in graded(tmp_path, "inference", {"vif": code})["vif"]
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("return min(area, bedrooms)", "`np.minimum`"),
+        ("return area ^ 2", "a power is written `**`"),
+        ("return 1.5 ^ 2", "a power is written `**`"),
+        ("return np.linalg.lstsq(np.array([area, bedrooms]), price)[0]", "as many rows as the right-hand side"),
+        ("return np.column_stack([area, bedrooms]) * price", "`v[:, None]`"),
+        ("return np.column_stack([area, bedrooms]) @ price", "as many columns as B has rows"),
+        ("return area[area == 0.123][0]", "That array is empty"),
+    ],
+)
+def test_a_cryptic_error_is_explained(tmp_path, body, advice):
+    code = f"def fit_price(area, bedrooms, price):\n    {body}"
+    assert advice in graded(tmp_path, "price", {"fit_price": code})["fit_price"]
 
 
 # Whether LAPACK hangs on infinity differs between machines, so a routine that never returns stands in for it.

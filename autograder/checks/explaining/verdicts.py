@@ -15,6 +15,7 @@ from ..reaching.kinds import HOLDING, NOTHING, NUMBER, OBJECT, TABLES, kind_of, 
 from ..reaching.proxy import Link, lone_number
 from ..reaching.raised import CallError
 from ..values import is_table, leaves
+from .error_advice import with_advice
 from .failure import has_no_inputs
 
 # Cuts an error down to what may be shown. One raised on graded inputs could otherwise carry them to the student.
@@ -99,7 +100,7 @@ def _on_error(error: Error, question: str) -> tuple[Outcome, str]:
         return "unanswered", f"`{question}` is not answered: it still raises NotImplementedError."
     if error.stopped:
         return "timeout" if error.kind == TIMEOUT else "failed", error.message
-    return "failed", f"Your code raised {error}."
+    return "failed", with_advice(f"Your code raised {error}.", error)
 
 
 def _students_doing(raised: BaseException, student: Link) -> Mismatch | None:

@@ -32,8 +32,8 @@ STANDARD_PHRASES = [
     r"all the input arrays? (?:must have same number of dimensions|dimensions .{10,40} must match exactly)",
     r"Singular matrix|Incompatible dimensions|must be square|Array must be (?:at least )?two-dimensional",
     r"The truth value of an? \w{5,9} (?:with more than one element )?is ambiguous",
-    r"setting an array element with a sequence|Cannot cast ufunc|Expected 2D array|Unable to allocate",
-    r"Permission denied|Operation not permitted|No such file or directory",
+    r"setting an array element with a sequence|Cannot cast ufunc|ufunc 'bitwise_xor'|Expected 2D array",
+    r"Unable to allocate|Permission denied|Operation not permitted|No such file or directory",
 ]
 
 
