@@ -21,7 +21,6 @@ from .calls import TIMEOUT, Call, Error, Reply
 from .reaching.actions import call_in
 
 HAS_ALARMS = sys.platform not in ("win32", "emscripten")  # the second is Python in a browser
-BRIEF_SECONDS = 3  # for a call that is only for a diagnosis. It is by the clock, and a laptop may be busy.
 # A bare `except:` can swallow the stop, so the alarm goes on ringing.
 SECONDS_BETWEEN_ALARMS = 0.05
 # Given infinity, these routines of numpy can loop where neither an alarm nor an interrupt reaches them.
@@ -40,7 +39,6 @@ def call_within(seconds: float, namespace: dict[str, Any], call: Call) -> Reply:
         "look for a loop that never ends, then run its cell and this one again."
     )
 
-    seconds = min(seconds, BRIEF_SECONDS) if call.brief else seconds
     can_ring = HAS_ALARMS and threading.current_thread() is threading.main_thread()
     limit = _alarm(seconds, too_long) if can_ring else _watching_lines(seconds, too_long, namespace)
     try:

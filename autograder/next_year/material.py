@@ -18,7 +18,7 @@ from .strays import StudentNames, why_students_data
 
 # Beside these go the assignments' sources, their handouts, and what the settings name.
 ALLOWED = ["book", "_config.yml", "_toc.yml", ".gitignore", "README.md", "LICENSE", "requirements.txt"]
-WRITTEN_ANEW = [Path(CONFIG_FILE), WORKFLOW, INSTALL_FROM, Path("book/assignments")]  # the last by `lenses book`
+WRITTEN_ANEW = [Path(CONFIG_FILE), WORKFLOW, INSTALL_FROM, Path(handouts.PAGES)]  # the last by `lenses book`
 CLUTTER = {*TOOL_FOLDERS, ".DS_Store", "Thumbs.db"} - {".git"}  # not worth a mention
 
 

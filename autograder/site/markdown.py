@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Mapping
 
+from .handouts import PAGES
 from .problems import KINDS
 from .questions import read_answer, read_choices
 
@@ -63,7 +64,7 @@ class PlainMarkdown:
                 kind = f" ({KINDS[options['kind']].lower()})" if "kind" in options else ""
                 return f"### Problem {next(self.problem_numbers)}. {title}{kind}\n\n{body}\n"
             case "assignment":
-                title = "Assignment: " + self._linked(title, f"book/assignments/{title}.html")
+                title = "Assignment: " + self._linked(title, f"{PAGES}/{title}.html")
         # Not a block quote, whose marks Jupyter would take for part of a displayed formula.
         end = "\n∎" if title.startswith("Proof") else ""
         return f"**{title or match['name'].capitalize()}**\n\n{body}\n{end}"
