@@ -13,7 +13,7 @@ from support import REPO, run
 from autograder.authoring.generated import as_answer
 from autograder.checks.panel import FAILED, PASSED
 from autograder.course.course import Course
-from autograder.model.code import asked_names
+from autograder.model.code import asked_names, placeholders
 from autograder.model.folded_cell import folded_cells_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("pyodide")]
@@ -50,7 +50,9 @@ def trials_of(assignment):
         for variant in variants.items:
             answer = as_answer(variants, variant.name, variant.question, stubs[variant.question])
             hint = variant.docstring if kind == "mistake" else ""
-            trials[f"{kind} {variant.name}"] = {"question": variant.question, "answer": answer, "hint": hint}
+            is_value = variant.question in placeholders(stubs[variant.question])
+            trial = {"question": variant.question, "answer": answer, "hint": hint, "is_value": is_value}
+            trials[f"{kind} {variant.name}"] = trial
     return trials
 
 
@@ -121,10 +123,11 @@ def test_every_reference_answer_passes(under_pyodide, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_known_mistake_is_named_and_every_other_right_answer_passes(plans, under_pyodide, here, name):
     assert plans[name]["trials"]
-    # Where the answer is one value, the self-check would give it away, so on any Python only grading judges it.
-    for label in surprises(plans[name], under_pyodide[name]):
+    # Where the answer is one value, naming a mistake would give it away, so the self-check sees only its form.
+    for label, trial in surprises(plans[name], under_pyodide[name]).items():
         lines = lines_of(under_pyodide[name]["trials"][label])
-        assert lines[0].startswith(PASSED.sign), label
+        assert label.startswith("mistake") and trial["is_value"], label
+        assert not any(line.startswith("Likely mistake") for line in lines), label
         assert lines == lines_of(here[name]["trials"][label]), label
 
 
