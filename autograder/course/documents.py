@@ -31,8 +31,8 @@ class Mentions:
 
     def is_only_in_an_answer(self, path: Path) -> bool:
         """Whether a model answer or a rubric shows the file, and nothing else does."""
-        naming = [cell for cell in self.cells if is_named_in(cell.source, path)]
-        is_public = any(cell.cell_type != "markdown" or is_named_in(public_part(cell), path) for cell in naming)
+        naming = [cell for cell in self.cells if _is_named_in(cell.source, path)]
+        is_public = any(cell.cell_type != "markdown" or _is_named_in(public_part(cell), path) for cell in naming)
         return bool(naming) and not is_public
 
     def may_be_opened(self, path: Path) -> bool:
@@ -44,7 +44,7 @@ class Mentions:
         # As in "faces", "data/faces/" or "faces/*", where "faces/list.csv" names just one file.
         folders = map(re.escape, path.relative_to(self.folder).parts[:-1])
         by_folder = [rf"""["'/]{name}(/?["']|/[^"'\s]*[*{{%])""" for name in folders]
-        return is_named_in(self.headers, path) or any(re.search(way, self.code) for way in [by_pattern, *by_folder])
+        return _is_named_in(self.headers, path) or any(re.search(way, self.code) for way in [by_pattern, *by_folder])
 
     @cached_property
     def _names_in_lists(self) -> set[str]:
@@ -55,7 +55,16 @@ def is_document(path: Path) -> bool:
     return path.suffix.lower() in DOCUMENT_SUFFIXES
 
 
-def is_named_in(text: str, path: Path) -> bool:
+def used_files(paths: list[Path], text: str) -> set[Path]:
+    """The files that the notebooks' text names or imports, and those that such modules use in turn."""
+    used = {path for path in paths if _is_named_in(text, path)}
+    for module in [path for path in used if path.suffix == ".py"]:
+        rest = [path for path in paths if path not in used]
+        used |= used_files(rest, _text_of(module))
+    return used
+
+
+def _is_named_in(text: str, path: Path) -> bool:
     """Whether a text names a file, or imports it."""
     if " " in path.name and quote(path.name) in text:  # as a link in Markdown has to spell it
         return True

@@ -9,7 +9,7 @@ from nbgrader import utils
 
 from ..model.digests import digest_of
 from ..model.errors import LensesError
-from .documents import Mentions, is_document, is_named_in
+from .documents import Mentions, is_document, used_files
 from .notebooks.completion import read_source
 from .notebooks.originals import find_originals
 from .notebooks.secret_text import secret_lines
@@ -53,7 +53,7 @@ def sort_source(folder: Path, ignore: Sequence[str]) -> SourceFiles:
     found = sorted(map(Path, utils.find_all_files(str(folder), left_out)))
     # Emacs marks an open file with a link that has no target.
     others = [path for path in found if path.is_file() and set_apart.isdisjoint([path, *path.parents])]
-    used = _used_files(others, "\n".join(cell.source for cell in own_cells))
+    used = used_files(others, "\n".join(cell.source for cell in own_cells))
     mentions = Mentions(folder, own_cells, used)
 
     supporting, needed_but_private = [], {}
@@ -98,12 +98,3 @@ def _private_data(folder: Path, ignore: Sequence[str]) -> dict[str, bytes]:
 def is_private_data(entry: Path) -> bool:
     """Whether an entry of an assignment's folder is its folder of data for the checks."""
     return entry.name.lower() == PRIVATE_DATA and entry.is_dir()
-
-
-def _used_files(paths: list[Path], text: str) -> set[Path]:
-    """The files that the notebooks' text names or imports, and those that such modules use in turn."""
-    used = {path for path in paths if is_named_in(text, path)}
-    for module in [path for path in used if path.suffix == ".py"]:
-        rest = [path for path in paths if path not in used]
-        used |= _used_files(rest, module.read_text(encoding="utf-8", errors="replace"))
-    return used

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from ..checks.comparing.mismatch import counted
 from ..course.config import CONFIG_FILE
 from ..course.course import Course
 from ..model.errors import LensesError
@@ -84,8 +85,7 @@ class LatePolicy:
 
         share = days * self.settings.percent_per_day / 100
         penalty = round(min(grade.total, share * grade.max_score), SCORE_DECIMALS)
-        unit = "day" if days == 1 else "days"
-        remark = f"{days} {unit} late, {penalty:g} taken off the {grade.total:g} points earned" if days else ""
+        remark = f"{counted(days, 'day')} late, {penalty:g} taken off the {grade.total:g} points earned" if days else ""
         return Lateness(submitted, days, penalty, remark)
 
     def _deadlines(self, student: str, origin: Origin) -> list[datetime]:

@@ -4,14 +4,13 @@ import hmac
 import re
 from dataclasses import replace
 
-from ..lms.collecting.names import spellings_of
+from ..lms.collecting.names import letters_and_digits, spellings_of
 from ..lms.collecting.origin import Origin
 from ..model.result import PICTURES, ShownCell
 
 ALIAS_LENGTH = 12
 HIDDEN = "[name]"
 BETWEEN_WORDS = r"[\s_,.'’-]{0,3}"
-NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 # A line on which a notebook is signed, such as nbgrader's NAME = "...". Ordinary code has `name = ...` in lower case.
 SIGNATURE = re.compile(
     r"""^( (?:NAME|COLLABORATORS) \ *=\ * | [\#*\ ]{0,6} (?:Name|Student(?:\ ID|\ name)?|Author) \**:\**\ + ) \S.*""",
@@ -34,7 +33,7 @@ class Redactor:
     def text(self, text: str) -> str:
         """The text without the name. It may have underscores beside it, as in a file's name, but no letter or digit."""
         # Most texts hold no name, and looking first spares compiling a pattern for each student.
-        squeezed = NOT_A_LETTER_OR_DIGIT.sub("", text).lower()
+        squeezed = letters_and_digits(text).lower()
         found = "|".join(BETWEEN_WORDS.join(spelling) for spelling in self._spellings if spelling in squeezed)
         if not found:
             return text

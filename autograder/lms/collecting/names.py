@@ -13,17 +13,21 @@ NUMBERED_GROUP = re.compile(r"\w+ (?:\d+|[A-Z])")  # "Group A" says nothing abou
 def spellings_of(student: str, origin: Origin) -> list[str]:
     """Their id and their full name, each in lower case and with only its letters and digits. The longest is first."""
     words = [] if NUMBERED_GROUP.fullmatch(origin.name) else WORD.findall(origin.name)
-    single_words = ["".join(WORD.findall(student))]
+    single_words = [letters_and_digits(student)]
     spellings = set()
     if len(words) > 1:
         spellings |= {"".join(order) for order in _orders(words)}
     else:
         single_words += words
     if origin.lms == canvas.LMS.name:  # its id starts with the last name and the first, run together
-        letters = "".join(WORD.findall(student.rpartition("_")[0]))
+        letters = letters_and_digits(student.rpartition("_")[0])
         single_words += [letters[cut:] + letters[:cut] for cut in range(len(letters))]
     spellings |= {word for word in single_words if len(word) >= SHORTEST_ID}
     return sorted({spelling.lower() for spelling in spellings}, key=lambda spelling: (-len(spelling), spelling))
+
+
+def letters_and_digits(text: str) -> str:
+    return "".join(WORD.findall(text))
 
 
 def _orders(words: list[str]) -> list[list[str]]:
